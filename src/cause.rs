@@ -1,0 +1,88 @@
+//! The names of the things that go wrong. Every fault is one; the engine reports them.
+
+use serde::{Deserialize, Serialize};
+
+/// Why something failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(strum::Display, strum::EnumIter, strum::EnumString, strum::IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[expect(missing_docs, reason = "the fault of the same name describes each")]
+pub enum Cause {
+    ApiserverRestart,
+    ConnectionRefused,
+    ConnectionReset,
+    ConnectionTimeout,
+    TlsHandshakeTimeout,
+    Goaway,
+    Latency,
+    ReplyLost,
+    TlsWrongName,
+    ClockSkew,
+
+    Throttled,
+    ServerError,
+    EtcdLeaderChanged,
+    EtcdTimeout,
+    RequestTooLarge,
+    Conflict,
+    StaleRead,
+    RbacDelayed,
+
+    WatchExpired,
+    WatchClosed,
+    WatchSilent,
+
+    ApiserviceUnavailable,
+    CrdNotEstablished,
+    ApiRemoved,
+
+    WebhookUnavailable,
+    AdmissionDenied,
+    QuotaExceeded,
+    PodSecurity,
+    ServiceAccountDelayed,
+    NamespaceTerminating,
+    Leftover,
+
+    ContainerExit,
+    WrongArchitecture,
+    CommandNotFound,
+    OutOfMemory,
+    ImagePullFails,
+    NeverReady,
+    Unschedulable,
+    VolumePending,
+    NodeNotReady,
+
+    ExecMissing,
+    ExecFails,
+    ExecHangs,
+    ExecOldVersion,
+    TokenExpires,
+    KubeconfigMissing,
+
+    ServiceUnavailable,
+    ToolFails,
+    PortForwardDrops,
+    VaultSealed,
+
+    SubjectKilled,
+
+    // No fault has these names: they are mistakes in what the subject was given.
+    /// A plan's declared input has no value.
+    InputMissing,
+    /// The kubeconfig is there but cannot be used.
+    KubeconfigInvalid,
+    /// The server's certificate is not from the kubeconfig's authority.
+    TlsUntrusted,
+    /// The API server refused an object as malformed.
+    InvalidObject,
+    /// Something that an object or step needs does not exist: a namespace, a Secret, a kind.
+    ObjectMissing,
+    /// An object's deletion is held up by a finalizer.
+    FinalizerStuck,
+    /// Nothing above fits; the evidence holds the server's own words.
+    Unknown,
+}

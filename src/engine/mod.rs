@@ -1,0 +1,1 @@
+//! The bootstrap engine: runs a plan against a cluster, through a [`Host`](crate::host::Host).

@@ -1,0 +1,66 @@
+//! Everything outside the engine: connections, processes, files, time and randomness.
+//!
+//! The engine reaches the world only through [`Host`], so the same code runs in production and in a scenario.
+//! It waits on tokio's clock, which a scenario pauses.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use futures::future::BoxFuture;
+use jiff::Timestamp;
+
+use crate::{trace::Event, wire::Socket};
+
+/// The machine that a subject runs on.
+pub trait Host: Send + Sync + 'static {
+    /// The date and time, for certificates, tokens and annotations.
+    fn now(&self) -> Timestamp;
+
+    /// Resolves `name` and opens a TCP connection. It may never finish, so the caller sets a deadline.
+    fn connect<'a>(&'a self, name: &'a str, port: u16) -> BoxFuture<'a, io::Result<Box<dyn Socket>>>;
+
+    /// Runs a program to its end. Dropping the future kills it. A missing program is [`io::ErrorKind::NotFound`].
+    fn run<'a>(&'a self, program: &'a Program) -> BoxFuture<'a, io::Result<Output>>;
+
+    /// Reads a file that may appear or change during the run, such as the kubeconfig.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// An environment variable.
+    fn variable(&self, name: &str) -> Option<String>;
+
+    /// A number in `0.0..1.0`, for jitter.
+    fn random(&self) -> f64;
+
+    /// Fills `bytes` with key material.
+    fn fill_secret(&self, bytes: &mut [u8]);
+
+    /// Starts a background task, which ends with the subject.
+    fn spawn(&self, task: BoxFuture<'static, ()>);
+
+    /// Reports progress.
+    fn record(&self, event: Event);
+}
+
+/// A program to run.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// A name to find on `PATH`, or a path.
+    pub command: PathBuf,
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// Variables on top of the host's own.
+    pub env: Vec<(String, String)>,
+}
+
+/// What a program left behind.
+#[derive(Clone, Default)]
+pub struct Output {
+    /// The exit code, or none if a signal ended it.
+    pub code: Option<i32>,
+    /// Its standard output.
+    pub stdout: Vec<u8>,
+    /// Its standard error.
+    pub stderr: Vec<u8>,
+}

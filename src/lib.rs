@@ -1,0 +1,12 @@
+//! A Kubernetes bootstrap engine that survives faults, and a harness that injects them.
+
+pub mod cause;
+pub mod clock;
+pub mod engine;
+pub mod host;
+pub mod image;
+pub mod period;
+pub mod request;
+mod sim;
+pub mod trace;
+pub mod wire;

@@ -1,0 +1,1 @@
+//! Custom resources: what a CustomResourceDefinition makes the API server do.

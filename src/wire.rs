@@ -1,0 +1,57 @@
+//! The byte streams and HTTP bodies that every part passes around.
+
+use std::convert::Infallible;
+
+use bytes::Bytes;
+use futures::{Stream, StreamExt};
+use http::{HeaderValue, StatusCode, header};
+use http_body::Frame;
+use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
+use tokio::io::{AsyncRead, AsyncWrite};
+
+/// Any error, as hyper and tower pass them.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// An HTTP body, whole or streamed. An error breaks the connection off.
+pub type Body = UnsyncBoxBody<Bytes, BoxError>;
+
+/// An HTTP answer.
+pub type Response = http::Response<Body>;
+
+/// An HTTP request whose body has been read.
+pub type Request = http::Request<Bytes>;
+
+/// One end of a connection: a socket, or a pipe in memory.
+pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Socket for T {}
+
+/// A body that is all there.
+pub fn whole(bytes: impl Into<Bytes>) -> Body {
+    Full::new(bytes.into()).map_err(|never: Infallible| match never {}).boxed_unsync()
+}
+
+/// A body that arrives piece by piece.
+pub fn streamed(pieces: impl Stream<Item = Bytes> + Send + 'static) -> Body {
+    StreamBody::new(pieces.map(|piece| Ok(Frame::data(piece)))).boxed_unsync()
+}
+
+/// An answer with a content type.
+pub fn respond(code: StatusCode, content_type: &'static str, body: Body) -> Response {
+    let mut response = Response::new(body);
+    *response.status_mut() = code;
+    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+}
+
+/// A plain-text answer, as Go's `http.Error` gives.
+pub fn respond_text(code: StatusCode, text: impl Into<Bytes>) -> Response {
+    let mut response = respond(code, "text/plain; charset=utf-8", whole(text));
+    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+/// Marks a request whose credential was accepted in front of the cluster: it acts as the cluster's administrator.
+/// Without it, the cluster judges the `Authorization` header itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Administrator;
