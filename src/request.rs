@@ -6,8 +6,20 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 /// A Kubernetes API verb.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[derive(Serialize, Deserialize, schemars::JsonSchema, strum::Display, strum::IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 #[expect(missing_docs, reason = "these are Kubernetes' own names")]
@@ -51,8 +63,12 @@ pub struct RequestInfo {
 impl RequestInfo {
     /// Reads a request line.
     pub fn parse(method: &Method, uri: &Uri) -> Self {
-        let segments: Vec<SmolStr> =
-            uri.path().trim_matches('/').split('/').map(|part| percent_decode_str(part).decode_utf8_lossy().into()).collect();
+        let segments: Vec<SmolStr> = uri
+            .path()
+            .trim_matches('/')
+            .split('/')
+            .map(|part| percent_decode_str(part).decode_utf8_lossy().into())
+            .collect();
         let part = |parts: &[SmolStr], index: usize| parts.get(index).cloned().unwrap_or_default();
         let (group, versioned) = match segments[0].as_str() {
             "api" => (SmolStr::default(), &segments[1..]),
@@ -111,7 +127,10 @@ mod tests {
     #[case("GET /apis/apps/v1/deployments?watch=1", "watch apps/v1 deployments/ /")]
     #[case("GET /apis/apps/v1/deployments?watch=false", "list apps/v1 deployments/ /")]
     #[case("DELETE /apis/apps/v1/namespaces/a/deployments", "deletecollection apps/v1 deployments/ a/")]
-    #[case("GET /apis/rbac.authorization.k8s.io/v1/clusterroles/a%3Ab", "get rbac.authorization.k8s.io/v1 clusterroles/ /a:b")]
+    #[case(
+        "GET /apis/rbac.authorization.k8s.io/v1/clusterroles/a%3Ab",
+        "get rbac.authorization.k8s.io/v1 clusterroles/ /a:b"
+    )]
     #[case("GET /apis/apps/v1", "get apps/v1 / /")]
     #[case("GET /version", "get / / /")]
     fn reads_request_lines(#[case] line: &str, #[case] expected: &str) {

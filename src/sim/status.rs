@@ -28,11 +28,19 @@ impl Status {
 
     pub fn forbidden(resource: &Resource, name: &str, why: &str) -> Self {
         let subject = if name.is_empty() { resource.to_string() } else { format!("{resource} {name:?}") };
-        Self::new(403, "Forbidden", format!("{subject} is forbidden: {why}")).about(&resource.group, &resource.plural, name)
+        Self::new(403, "Forbidden", format!("{subject} is forbidden: {why}")).about(
+            &resource.group,
+            &resource.plural,
+            name,
+        )
     }
 
     pub fn not_found(resource: &Resource, name: &str) -> Self {
-        Self::new(404, "NotFound", format!("{resource} {name:?} not found")).about(&resource.group, &resource.plural, name)
+        Self::new(404, "NotFound", format!("{resource} {name:?} not found")).about(
+            &resource.group,
+            &resource.plural,
+            name,
+        )
     }
 
     pub fn already_exists(resource: &Resource, name: &str) -> Self {
@@ -54,8 +62,8 @@ impl Status {
         }
         let listed = if texts.len() == 1 { texts.concat() } else { format!("[{}]", texts.join(", ")) };
         let dot = if group.is_empty() { "" } else { "." };
-        let mut status =
-            Self::new(422, "Invalid", format!("{kind}{dot}{group} {name:?} is invalid: {listed}")).about(group, kind, name);
+        let mut status = Self::new(422, "Invalid", format!("{kind}{dot}{group} {name:?} is invalid: {listed}"))
+            .about(group, kind, name);
         status.details.set("causes", errors.iter().map(FieldError::cause).collect::<Json>());
         status
     }

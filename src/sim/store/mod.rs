@@ -50,12 +50,19 @@ impl Store {
 
     /// The objects in one namespace, by name.
     pub fn within<'a>(&'a self, resource: &Resource, namespace: &str) -> impl Iterator<Item = &'a Json> + use<'a> {
-        self.tables.get(resource).and_then(|table| table.namespaces.get(namespace)).into_iter().flat_map(BTreeMap::values)
+        self.tables
+            .get(resource)
+            .and_then(|table| table.namespaces.get(namespace))
+            .into_iter()
+            .flat_map(BTreeMap::values)
     }
 
     /// The resources that have objects in `namespace`.
     pub fn resources_within<'a>(&'a self, namespace: &'a str) -> impl Iterator<Item = &'a Resource> {
-        self.tables.iter().filter(move |(_, table)| table.namespaces.contains_key(namespace)).map(|(resource, _)| resource)
+        self.tables
+            .iter()
+            .filter(move |(_, table)| table.namespaces.contains_key(namespace))
+            .map(|(resource, _)| resource)
     }
 
     /// The objects whose owner references name `uid`.
@@ -83,7 +90,13 @@ impl Store {
             namespaces.remove(&key.namespace);
         }
         self.stamp(&mut last);
-        self.announce(Change { revision: self.revision, key, before: Some(before), object: last.clone(), removed: true });
+        self.announce(Change {
+            revision: self.revision,
+            key,
+            before: Some(before),
+            object: last.clone(),
+            removed: true,
+        });
         Some(last)
     }
 

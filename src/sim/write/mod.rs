@@ -73,7 +73,13 @@ impl World {
     }
 
     /// Replaces the part that `subresource` covers: `status`, or a namespace's `finalize`.
-    pub fn update_subresource(&mut self, _by: Component, resource: &Resource, subresource: &str, object: Json) -> Result<Json> {
+    pub fn update_subresource(
+        &mut self,
+        _by: Component,
+        resource: &Resource,
+        subresource: &str,
+        object: Json,
+    ) -> Result<Json> {
         let old = self.store.find(&Key::of(resource, &object)).cloned();
         let old = old.ok_or_else(|| Status::not_found(resource, object.name()))?;
         self.pass(resource, subresource, Some(&old), object)
@@ -86,14 +92,16 @@ impl World {
 
     pub fn delete(&mut self, _by: Component, key: &Key, _options: &DeleteOptions) -> Result<Json> {
         let old = self.store.find(key).cloned();
-        old.and_then(|old| self.store.remove(&key.resource, old)).ok_or_else(|| Status::not_found(&key.resource, &key.name))
+        old.and_then(|old| self.store.remove(&key.resource, old))
+            .ok_or_else(|| Status::not_found(&key.resource, &key.name))
     }
 
     fn pass(&mut self, resource: &Resource, subresource: &str, old: Option<&Json>, mut object: Json) -> Result<Json> {
         let (user, namespace) = (User::administrator(), Str::from(object.namespace()));
         let operation = if old.is_some() { Operation::Update } else { Operation::Create };
         let (version, namespace, user, warnings) = ("v1", &namespace, &user, Vec::new());
-        let mut attempt = Attempt { operation, resource, version, subresource, namespace, user, dry_run: false, old, warnings };
+        let mut attempt =
+            Attempt { operation, resource, version, subresource, namespace, user, dry_run: false, old, warnings };
         kinds::default(resource, &mut object);
         admission::mutate(self, &mut attempt, &mut object)?;
         kinds::prepare(self, &mut attempt, &mut object)?;
