@@ -10,6 +10,7 @@ mod field_error;
 mod json;
 mod kinds;
 mod levers;
+mod quantity;
 mod resource;
 mod runtime;
 mod status;

@@ -1,5 +1,11 @@
 //! What is particular to each built-in kind: defaults, strategies, validation, selectable fields and table columns.
 
+pub mod pod;
+pub mod syntax;
+pub mod validation;
+
+pub use validation::{validate_metadata, validate_metadata_update};
+
 use super::{
     field_error::FieldError,
     json::{Json, Str},
