@@ -3,6 +3,8 @@
 //! The engine reaches the world only through [`Host`], so the same code runs in production and in a scenario.
 //! It waits on tokio's clock, which a scenario pauses.
 
+mod system;
+
 use std::{
     io,
     path::{Path, PathBuf},
@@ -11,6 +13,7 @@ use std::{
 use futures::future::BoxFuture;
 use jiff::Timestamp;
 
+pub use self::system::System;
 use crate::{trace::Event, wire::Socket};
 
 /// The machine that a subject runs on.

@@ -1,0 +1,70 @@
+//! The real machine.
+
+use std::{io, path::Path, process::Stdio};
+
+use futures::future::BoxFuture;
+use jiff::Timestamp;
+use tokio::{net::TcpStream, process::Command};
+
+use super::{Host, Output, Program};
+use crate::{trace::Event, wire::Socket};
+
+/// The machine that this process runs on: the [`Host`] of production.
+pub struct System {
+    on_event: Box<dyn Fn(Event) + Send + Sync>,
+}
+
+impl System {
+    /// A host that hands progress to `on_event`.
+    pub fn new(on_event: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self { on_event: Box::new(on_event) }
+    }
+}
+
+impl Host for System {
+    #[expect(clippy::disallowed_methods, reason = "production runs on the wall clock")]
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    fn connect<'a>(&'a self, name: &'a str, port: u16) -> BoxFuture<'a, io::Result<Box<dyn Socket>>> {
+        Box::pin(async move {
+            let socket = TcpStream::connect((name, port)).await?;
+            socket.set_nodelay(true)?;
+            Ok(Box::new(socket) as Box<dyn Socket>)
+        })
+    }
+
+    fn run<'a>(&'a self, program: &'a Program) -> BoxFuture<'a, io::Result<Output>> {
+        Box::pin(async move {
+            let mut command = Command::new(&program.command);
+            command.args(&program.args).envs(program.env.iter().cloned()).stdin(Stdio::null()).kill_on_drop(true);
+            let output = command.output().await?;
+            Ok(Output { code: output.status.code(), stdout: output.stdout, stderr: output.stderr })
+        })
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        std::fs::read(path)
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
+    }
+
+    fn random(&self) -> f64 {
+        fastrand::f64()
+    }
+
+    fn fill_secret(&self, bytes: &mut [u8]) {
+        getrandom::fill(bytes).expect("the operating system has a source of randomness");
+    }
+
+    fn spawn(&self, task: BoxFuture<'static, ()>) {
+        tokio::spawn(task);
+    }
+
+    fn record(&self, event: Event) {
+        (self.on_event)(event);
+    }
+}
