@@ -1,10 +1,13 @@
 //! Compares the simulator with real Kubernetes: with its recorded answers, or live. See README.md.
 
+mod allocated;
 mod answer;
 mod behaviour;
 mod diff;
+mod manifests;
 mod normalise;
 mod path;
+mod random;
 mod recording;
 mod score;
 mod server;
@@ -53,12 +56,24 @@ fn main() -> Result<ExitCode, Failure> {
             Err(error) => trials.push(Trial::test(format!("{area}::file"), move || Err(error.into()))),
         }
     }
-    if mode == Mode::Replay {
-        trials.push(Trial::ignorable_test("live", || Ok(Completion::ignored_with(NEEDS_REAL))));
+    match mode {
+        Mode::Replay => trials.extend(["live", "random", "manifests"].map(|name| skipped(name, NEEDS_REAL))),
+        Mode::Live(Tier::Bare) => {
+            trials.extend(random::trials()?);
+            trials.push(match std::env::var_os("KUBESQUALL_MANIFESTS") {
+                Some(folder) => Trial::test("manifests", move || Ok(manifests::compare(folder.as_ref())?)),
+                None => skipped("manifests", "KUBESQUALL_MANIFESTS names no folder of manifests"),
+            });
+        }
+        Mode::Live(_) | Mode::Record { .. } => {}
     }
     let conclusion = libtest_mimic::run(&arguments, trials);
     score::report()?;
     Ok(conclusion.exit_code())
+}
+
+fn skipped(name: &str, reason: &'static str) -> Trial {
+    Trial::ignorable_test(name, move || Ok(Completion::ignored_with(reason)))
 }
 
 fn areas() -> Result<Vec<String>, Failure> {

@@ -6,33 +6,13 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::{
+    allocated,
     answer::Answer,
     behaviour::{Behaviour, Tier},
     path::Path,
 };
 
-/// What is allocated, as it looks inside any text. Where a pattern has a group, only the group is replaced.
-const ALLOCATED: &[(&str, &str)] = &[
-    ("pem", r"(?s)-----BEGIN [A-Z ]+-----.*-----END [A-Z ]+-----\n?|LS0tLS1CRUdJTi[A-Za-z0-9+/=]+"),
-    ("token", r"eyJ[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+|ZXlKaGJHY2[A-Za-z0-9+/=]+"),
-    ("uid", r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
-    ("microtime", r"2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9:]{8}\.[0-9]+Z"),
-    ("time", r"2[0-9]{3}-[0-9]{2}-[0-9]{2}(?:T[0-9:]{8}Z| [0-9:.]{8,} \+0000 UTC)"),
-    ("age", r"\(([0-9smh]+) ago\)"),
-    ("digest", r"(?-u:\b)(?:[0-9A-F]{128}|[0-9a-f]{64}|[0-9a-f]{16})(?-u:\b)"),
-    ("version", r"(?:esource ?[vV]ersion(?: in \w+)?(?:: | \(|.:.)|, current: )([1-9][0-9]*)"),
-    ("version", r"resource version: [0-9a-z<>]+ \(([0-9]+)\)"),
-    ("ip", r"(?-u:\b)(?:10|172|192)(?:\.[0-9]{1,3}){3}(?-u:\b)"),
-    ("port", r":(3[0-2][0-9]{3})/[A-Z]"),
-    ("hash", r"(?:^|[-=])([4-9bcdf]{7,10})(?-u:\b)"),
-    ("suffix", r"[a-z0-9>]-([bcdfghjklmnpqrstvwxz24-9]{5})(?-u:\b)"),
-];
-
-static RULES: LazyLock<Vec<(&str, Regex)>> =
-    LazyLock::new(|| ALLOCATED.iter().map(|(class, pattern)| (*class, Regex::new(pattern).unwrap())).collect());
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<([a-z]+)-[0-9]+>").unwrap());
-/// Every rule needs one of these, and most texts have none.
-const TELLTALES: &[char] = &['-', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9'];
 
 /// Numbers the values of each class in the order in which they are met, so that equal stays equal.
 struct Normaliser<'a> {
@@ -150,29 +130,13 @@ impl Normaliser<'_> {
     }
 
     fn text(&mut self, text: &str) -> String {
-        if !text.contains(TELLTALES) {
-            return text.to_owned();
-        }
-        let mut text =
-            NUMBERED.replace_all(text, |found: &Captures| self.placeholder(&found[1], &found[0])).into_owned();
-        for (class, pattern) in RULES.iter() {
-            if pattern.is_match(&text) {
-                text = pattern.replace_all(&text, |found: &Captures| self.replacement(class, found)).into_owned();
-            }
-        }
-        text
-    }
-
-    fn replacement(&mut self, class: &str, found: &Captures) -> String {
-        let whole = found.get_match();
-        let part = found.get(1).unwrap_or(whole);
-        if class != "version" && class != "age" && self.written.contains(part.as_str()) {
-            return whole.as_str().to_owned();
-        }
-        let mut replaced = whole.as_str().to_owned();
-        let range = part.start() - whole.start()..part.end() - whole.start();
-        replaced.replace_range(range, &self.placeholder(class, part.as_str()));
-        replaced
+        let text = NUMBERED.replace_all(text, |found: &Captures| self.placeholder(&found[1], &found[0]));
+        allocated::replace(&text, |class, value| match class {
+            // These are short enough to be in any behaviour by chance.
+            "version" | "age" => self.placeholder(class, value),
+            _ if self.written.contains(value) => value.to_owned(),
+            _ => self.placeholder(class, value),
+        })
     }
 
     fn placeholder(&mut self, class: &str, value: &str) -> String {
