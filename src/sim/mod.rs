@@ -14,6 +14,7 @@ mod levers;
 mod quantity;
 mod resource;
 mod runtime;
+mod schedule;
 mod schema;
 mod selector;
 mod status;
