@@ -1,0 +1,57 @@
+//! The fault that strikes the subject itself.
+
+use std::sync::Arc;
+
+use futures::future::BoxFuture;
+
+use super::{Parameters, connection::carry_out, parameters};
+use crate::fault::{
+    Trigger,
+    action::{Action, Next, Staging},
+    call::{Call, Reply},
+    front::line::Cut,
+    live::Live,
+    stage::Stage,
+};
+
+parameters! {
+    /// The subject is killed, with no chance to clean up: at a write, or at once if `from` is not a request.
+    /// A scenario then starts it again, and judges that run.
+    SubjectKilled {
+        /// Whether the write that it was making is stored.
+        stored: bool = true,
+    }
+}
+
+impl Parameters for SubjectKilled {
+    fn action(&self, _: &Stage) -> Box<dyn Action> {
+        Box::new(self.clone())
+    }
+}
+
+impl Action for SubjectKilled {
+    fn concerns(&self, call: &Call) -> bool {
+        call.writes()
+    }
+
+    fn begin<'a>(&'a self, live: &'a Arc<Live>) -> Staging<'a> {
+        if !matches!(live.schedule.from, Some(Trigger::Request(_))) && live.strike(|| "killed the subject".into()) {
+            live.stage.kill.notify_one();
+        }
+        Box::pin(async { Ok(()) })
+    }
+
+    fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
+        if !live.strike_at(&call) {
+            return next.run(call);
+        }
+        Box::pin(async move {
+            if self.stored {
+                carry_out(call, next).await?;
+            }
+            live.stage.kill.notify_one();
+            // Any answer, even a broken connection, would give it time to react.
+            Err(Cut::Silence)
+        })
+    }
+}
