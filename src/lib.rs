@@ -2,7 +2,10 @@
 
 pub mod cause;
 pub mod clock;
+pub mod cloud;
+pub mod cluster;
 pub mod engine;
+pub mod fault;
 pub mod host;
 pub mod image;
 pub mod input;
@@ -13,3 +16,7 @@ mod sim;
 pub mod trace;
 pub mod wire;
 pub mod yaml;
+
+pub use cluster::Cluster;
+pub use image::Image;
+pub use sim::Controller;

@@ -1,0 +1,200 @@
+//! A cluster with the fault layer in front of it, and the ways to reach it.
+
+mod client;
+mod kubeconfig;
+mod listener;
+mod programs;
+pub(crate) mod scratch;
+mod simulated;
+mod stand_ins;
+mod workstation;
+
+use std::{io, sync::Arc};
+
+pub use listener::Listener;
+pub(crate) use workstation::Workstation;
+
+use crate::{
+    clock::Clock,
+    cloud::{Cloud, Credential},
+    fault::{
+        Fault, Injected, Layer, Unfit,
+        admin::Admin,
+        credentials::Credentials,
+        stage::Stage,
+        target::{ImageRule, Lever, Target},
+    },
+    image::Image,
+    sim::{Controller, Simulator},
+    trace::Trace,
+    wire::BoxError,
+};
+
+/// Why a cluster could not be started or reached.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Making a key, a certificate or a token failed.
+    #[error("cannot make the cluster's credentials: {0}")]
+    Credentials(#[source] BoxError),
+    /// The port or the kubeconfig's folder could not be set up.
+    #[error("cannot listen on loopback: {0}")]
+    Listen(#[from] io::Error),
+    /// The cluster cannot make an image do what was described.
+    #[error("cannot describe image {image}: {source}")]
+    Image {
+        /// The pattern that was given.
+        image: String,
+        /// What the cluster said.
+        source: BoxError,
+    },
+}
+
+/// A private cluster. It lives as long as it, or any client of it, does.
+#[derive(Clone)]
+pub struct Cluster {
+    layer: Arc<Layer>,
+    simulator: Option<Simulator>,
+}
+
+/// Sets a [`Cluster`] up.
+#[derive(Clone, Debug, Default)]
+pub struct Builder {
+    cloud: Cloud,
+    seed: u64,
+    nodes: Option<usize>,
+    images: Vec<(String, Image)>,
+    no_guesses: bool,
+    no_controllers: bool,
+}
+
+impl Builder {
+    /// Makes it like a cloud's; the default is `generic`.
+    pub fn cloud(self, cloud: Cloud) -> Self {
+        Self { cloud, ..self }
+    }
+
+    /// Decides uids, generated names and jitter. On a paused clock, one seed always gives the same run.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// How many nodes it has, instead of the cloud's number. With none, no pod is scheduled.
+    pub fn nodes(self, nodes: usize) -> Self {
+        Self { nodes: Some(nodes), ..self }
+    }
+
+    /// Says what the images that match `pattern` do. See [`image::matches`](crate::image::matches).
+    pub fn image(mut self, pattern: &str, behaviour: Image) -> Self {
+        self.images.push((pattern.into(), behaviour));
+        self
+    }
+
+    /// Whether the simulator guesses that a sound install works where nothing describes an image. It does by default.
+    pub fn assume(self, assume: bool) -> Self {
+        Self { no_guesses: !assume, ..self }
+    }
+
+    /// Leaves only the API server, so that a test can play the controllers' part itself.
+    pub fn without_controllers(self) -> Self {
+        Self { no_controllers: true, ..self }
+    }
+
+    /// Starts a simulated cluster on the current tokio runtime.
+    pub async fn start(self) -> Result<Cluster, Error> {
+        self.start_on(None).await
+    }
+
+    /// Puts the fault layer in front of `real`, or of a new simulator.
+    pub(crate) async fn start_on(self, real: Option<Arc<dyn Target>>) -> Result<Cluster, Error> {
+        let mut clock = Clock::starting_now();
+        if clock.is_paused() {
+            clock = Clock::starting_at(Clock::REPLAY_EPOCH);
+        }
+        let trace = Trace::new(clock.clone());
+        let credentials = Credentials::new(self.cloud.credential == Credential::Certificate).map_err(Error::Credentials)?;
+        let (target, simulator): (Arc<dyn Target>, _) = match real {
+            Some(real) => (real, None),
+            None => {
+                let simulator = simulated::start(&self, &credentials, &clock, &trace);
+                (Arc::new(simulator.clone()), Some(simulator))
+            }
+        };
+        let layer = Arc::new(Layer::new(Stage::new(target, self.cloud, credentials, clock, trace)));
+        let cluster = Cluster { layer, simulator };
+        for (pattern, behaviour) in self.images {
+            cluster.describe_image(&pattern, behaviour).await?;
+        }
+        Ok(cluster)
+    }
+}
+
+impl Cluster {
+    /// Starts a simulated cluster with three nodes.
+    ///
+    /// # Panics
+    /// If the OS gives no randomness for its keys.
+    pub async fn start() -> Self {
+        Self::builder().start().await.expect("the OS gives randomness")
+    }
+
+    /// Sets one up in another way.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// A client with the administrator's rights. Its requests meet the faults and are traced; it never retries.
+    ///
+    /// # Panics
+    /// If the OS gives no randomness for its token.
+    pub fn client(&self) -> kube::Client {
+        client::connect(&self.layer).expect("the OS gives randomness")
+    }
+
+    /// Opens a port on loopback and writes a kubeconfig for it, for other programs. They need the wall clock.
+    pub async fn listen(&self) -> Result<Listener, Error> {
+        Listener::open(&self.layer)
+    }
+
+    /// Adds a fault. One that starts at once is in force when this returns.
+    pub async fn inject(&self, fault: impl Into<Fault>) -> Result<Injected, Unfit> {
+        self.layer.inject(&fault.into()).await
+    }
+
+    /// Ends every fault, and waits until what they changed is put back.
+    pub async fn lift_faults(&self) {
+        self.layer.lift_all().await;
+    }
+
+    /// Says what the images that match `pattern` do from their next start.
+    pub async fn describe_image(&self, pattern: &str, behaviour: Image) -> Result<(), Error> {
+        let rule = ImageRule { image: pattern.into(), namespace: None, pod: None, behaviour, used: Box::new(|_| ()) };
+        let pulled = self.layer.stage.target.pull(Lever::Images(Box::new(rule))).await;
+        pulled.map(drop).map_err(|source| Error::Image { image: pattern.into(), source })
+    }
+
+    /// Switches one of the simulator's controllers off or on.
+    pub fn set_controller(&self, controller: Controller, on: bool) {
+        if let Some(simulator) = &self.simulator {
+            simulator.set_controller(controller, on);
+        }
+    }
+
+    /// What has happened so far.
+    pub fn trace(&self) -> &Trace {
+        &self.layer.stage.trace
+    }
+
+    /// The cluster's clock, which can be made to jump.
+    pub fn clock(&self) -> &Clock {
+        &self.layer.stage.clock
+    }
+
+    pub(crate) fn admin(&self) -> &Admin {
+        &self.layer.stage.admin
+    }
+
+    /// Waits until a fault kills the subject.
+    pub(crate) async fn killed(&self) {
+        self.layer.stage.kill.notified().await;
+    }
+}

@@ -1,0 +1,137 @@
+//! The PATH that a command gets: each cloud CLI on it is a stand-in, or absent.
+
+use std::{
+    env,
+    ffi::{OsStr, OsString},
+    fs::{self, Permissions},
+    io,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use rustix::fs::{CWD, Mode, mkfifoat};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    net::unix::pipe,
+    task::JoinSet,
+};
+
+use super::programs;
+use crate::{
+    fault::{
+        Layer,
+        stage::{Condition, Misbehaviour, Stage},
+    },
+    host::Output,
+};
+
+/// A command must not reach these, since they act on the user's own cloud accounts.
+const CLOUD_PROGRAMS: [&str; 13] = [
+    "aws",
+    "aws-iam-authenticator",
+    "eksctl",
+    "gcloud",
+    "gsutil",
+    "gke-gcloud-auth-plugin",
+    "az",
+    "kubelogin",
+    "doctl",
+    "civo",
+    "vultr-cli",
+    "linode-cli",
+    "linode",
+];
+
+/// A folder of stand-ins, and the task that answers their calls.
+pub struct StandIns {
+    home: PathBuf,
+    plugin: Option<String>,
+    _answering: JoinSet<()>,
+}
+
+impl StandIns {
+    pub fn new(home: &Path, layer: &Arc<Layer>) -> io::Result<Self> {
+        let plugin = layer.stage.cloud.plugin().map(|plugin| plugin.command.clone());
+        let mut answering = JoinSet::new();
+        if plugin.is_some() {
+            fs::create_dir(home.join("bin"))?;
+            fs::write(home.join("stand-in"), include_str!("stand_in.sh"))?;
+            fs::set_permissions(home.join("stand-in"), Permissions::from_mode(0o700))?;
+            mkfifoat(CWD, home.join("calls"), Mode::RUSR | Mode::WUSR)?;
+            let calls = pipe::OpenOptions::new().open_receiver(home.join("calls"))?;
+            // Without a writer of our own, the pipe would end with each call.
+            let kept_open = pipe::OpenOptions::new().open_sender(home.join("calls"))?;
+            answering.spawn(answer_calls(calls, kept_open, home.into(), layer.clone()));
+        }
+        Ok(Self { home: home.into(), plugin, _answering: answering })
+    }
+
+    /// Where the credential plugin's stand-in is, while it is installed.
+    pub fn plugin_path(&self) -> Option<PathBuf> {
+        self.plugin.as_ref().map(|name| self.home.join("bin").join(name))
+    }
+
+    /// Installs or removes the plugin, as the faults in force have it.
+    pub fn reflect(&self, stage: &Stage) -> io::Result<()> {
+        let (Some(name), Some(path)) = (&self.plugin, self.plugin_path()) else { return Ok(()) };
+        match (path.exists(), stage.holds(&Condition::Program(name.clone(), Misbehaviour::Missing))) {
+            (false, false) => symlink("../stand-in", path),
+            (true, true) => fs::remove_file(path),
+            _ => Ok(()),
+        }
+    }
+
+    /// `path` with the stand-ins first, and each folder that has a cloud CLI replaced by links to all else in it.
+    pub fn search_path(&self, path: &OsStr) -> io::Result<OsString> {
+        let hidden: Vec<&str> = CLOUD_PROGRAMS.into_iter().chain(self.plugin.as_deref()).collect();
+        let mut folders = vec![self.home.join("bin")];
+        for folder in env::split_paths(path) {
+            let has_hidden = hidden.iter().any(|name| folder.join(name).exists());
+            folders.push(if has_hidden { self.shadow(&folder.canonicalize()?, &hidden)? } else { folder });
+        }
+        env::join_paths(folders).map_err(io::Error::other)
+    }
+
+    fn shadow(&self, folder: &Path, hidden: &[&str]) -> io::Result<PathBuf> {
+        let shadow = self.home.join("path").join(folder.to_string_lossy().replace(['/', ':'], "_"));
+        if !shadow.exists() {
+            fs::create_dir_all(&shadow)?;
+            for entry in fs::read_dir(folder)? {
+                let name = entry?.file_name();
+                if !hidden.iter().any(|hidden| name == *hidden) {
+                    symlink(folder.join(&name), shadow.join(&name))?;
+                }
+            }
+        }
+        Ok(shadow)
+    }
+}
+
+async fn answer_calls(calls: pipe::Receiver, _kept_open: pipe::Sender, home: PathBuf, layer: Arc<Layer>) {
+    let mut calls = BufReader::new(calls).lines();
+    let mut answers = JoinSet::new();
+    while let Ok(Some(call)) = calls.next_line().await {
+        let Some((Ok(pid), name)) = call.split_once(' ').map(|(pid, name)| (pid.parse::<u32>(), name.to_owned())) else { continue };
+        answers.spawn(answer(home.join(format!("reply.{pid}")), name, layer.clone()));
+        while answers.try_join_next().is_some() {}
+    }
+}
+
+async fn answer(reply: PathBuf, name: String, layer: Arc<Layer>) -> io::Result<()> {
+    let mut sender = LastWord(pipe::OpenOptions::new().open_sender(&reply)?);
+    fs::remove_file(reply)?;
+    let Output { code, stdout, stderr } = programs::run(&layer, &name).await?;
+    let lines = |mark: char, text: &[u8]| String::from_utf8_lossy(text).lines().map(|line| format!("{mark}{line}\n")).collect::<String>();
+    sender.0.write_all(format!("{}{}={}\n", lines('1', &stdout), lines('2', &stderr), code.unwrap_or(1)).as_bytes()).await
+}
+
+/// Tells a stand-in to exit when the harness stops, so that one that hangs does not outlive the run.
+struct LastWord(pipe::Sender);
+
+impl Drop for LastWord {
+    fn drop(&mut self) {
+        // It has usually exited already.
+        let _ = rustix::io::write(&self.0, b"=127\n");
+    }
+}

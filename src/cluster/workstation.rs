@@ -1,0 +1,99 @@
+//! The machine that an in-process subject runs on. Nothing on it is real.
+
+use std::{
+    collections::BTreeMap,
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use futures::future::BoxFuture;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use rustix::io::Errno;
+use tokio::task::JoinSet;
+
+use super::{
+    Cluster, Error,
+    kubeconfig::{IN_MEMORY_SERVER, Kubeconfig},
+    programs,
+};
+use crate::{
+    fault::Layer,
+    host::{Host, Output, Program},
+    trace::Event,
+    wire::Socket,
+};
+
+const KUBECONFIG: &str = "/home/user/.kube/config";
+
+pub struct Workstation {
+    layer: Arc<Layer>,
+    kubeconfig: Kubeconfig,
+    files: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
+    rng: Mutex<fastrand::Rng>,
+    tasks: Mutex<JoinSet<()>>,
+}
+
+impl Workstation {
+    pub fn new(cluster: &Cluster, seed: u64) -> Result<Self, Error> {
+        let layer = cluster.layer.clone();
+        let kubeconfig = Kubeconfig::new(&layer.stage, IN_MEMORY_SERVER, None).map_err(Error::Credentials)?;
+        // Not the simulator's own sequence, which starts from the same seed.
+        let rng = Mutex::new(fastrand::Rng::with_seed(!seed));
+        Ok(Self { layer, kubeconfig, files: Mutex::default(), rng, tasks: Mutex::default() })
+    }
+
+    /// Saves a file, as a person at the machine would.
+    pub fn save(&self, path: &Path, content: Vec<u8>) {
+        self.files.lock().insert(path.into(), content);
+    }
+
+    /// Ends whatever the subject left running.
+    pub fn end_tasks(&self) {
+        drop(std::mem::take(&mut *self.tasks.lock()));
+    }
+}
+
+impl Host for Workstation {
+    fn now(&self) -> Timestamp {
+        self.layer.stage.clock.now()
+    }
+
+    fn connect<'a>(&'a self, name: &'a str, port: u16) -> BoxFuture<'a, io::Result<Box<dyn Socket>>> {
+        let is_cluster = IN_MEMORY_SERVER == format!("https://{name}:{port}");
+        Box::pin(async move { if is_cluster { self.layer.dial().await } else { Err(Errno::NETUNREACH.into()) } })
+    }
+
+    fn run<'a>(&'a self, program: &'a Program) -> BoxFuture<'a, io::Result<Output>> {
+        Box::pin(async { programs::run(&self.layer, &program.command.to_string_lossy()).await })
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let content = match path == Path::new(KUBECONFIG) {
+            true => self.kubeconfig.text(&self.layer.stage).map(String::into_bytes),
+            false => self.files.lock().get(path).cloned(),
+        };
+        content.ok_or_else(|| Errno::NOENT.into())
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        (name == "KUBECONFIG").then(|| KUBECONFIG.into())
+    }
+
+    fn random(&self) -> f64 {
+        self.rng.lock().f64()
+    }
+
+    fn fill_secret(&self, bytes: &mut [u8]) {
+        self.rng.lock().fill(bytes);
+    }
+
+    fn spawn(&self, task: BoxFuture<'static, ()>) {
+        self.tasks.lock().spawn(task);
+    }
+
+    fn record(&self, event: Event) {
+        self.layer.observe(event);
+    }
+}
