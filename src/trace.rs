@@ -1,6 +1,6 @@
 //! The record of a run: every request, answer, fault, step and pod state, in order.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, fmt, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -90,6 +90,8 @@ pub struct Sent {
     /// What it is about.
     #[serde(flatten)]
     pub info: RequestInfo,
+    /// The name of its object, from the path, a field selector or the body; empty if it has none.
+    pub object: String,
     /// Whether it asks for a real change: a write that is neither a dry run nor an access review.
     pub writes: bool,
     /// The step that sent it, if the subject is the engine.
@@ -185,6 +187,15 @@ impl Trace {
             _ => None,
         };
         self.record.lock().entries.iter().filter_map(sent).collect()
+    }
+
+    /// What the simulator was asked for and does not model, each once.
+    pub fn gaps(&self) -> BTreeSet<String> {
+        let gap = |entry: &Entry| match &entry.event {
+            Event::Gap { detail } => Some(detail.clone()),
+            _ => None,
+        };
+        self.record.lock().entries.iter().filter_map(gap).collect()
     }
 
     /// How many entries came after [`ENTRY_LIMIT`].

@@ -166,6 +166,21 @@ impl Cloud {
         Ok(vec![Self { file: Some(path.display().to_string()), ..cloud }])
     }
 
+    /// The clouds that several words stand for, each once.
+    pub fn select_all(words: &[String], folder: &Path) -> Result<Vec<Self>, String> {
+        let mut clouds: Vec<Self> = Vec::new();
+        for word in words {
+            for cloud in Self::select(word, folder)? {
+                match clouds.iter().find(|known| known.name == cloud.name) {
+                    None => clouds.push(cloud),
+                    Some(known) if *known == cloud => {}
+                    Some(_) => return Err(format!("two different profiles are named `{}`", cloud.name)),
+                }
+            }
+        }
+        Ok(clouds)
+    }
+
     /// The credential plugin that its kubeconfig needs, if it needs one.
     pub fn plugin(&self) -> Option<&Plugin> {
         if let Credential::Exec(plugin) = &self.credential { Some(plugin) } else { None }

@@ -4,7 +4,7 @@ mod client;
 mod kubeconfig;
 mod listener;
 mod programs;
-pub(crate) mod scratch;
+mod scratch;
 mod simulated;
 mod stand_ins;
 mod workstation;
@@ -12,6 +12,7 @@ mod workstation;
 use std::{io, sync::Arc};
 
 pub use listener::Listener;
+pub use scratch::Scratch;
 pub(crate) use workstation::Workstation;
 
 use crate::{
@@ -160,6 +161,21 @@ impl Cluster {
         self.layer.inject(&fault.into()).await
     }
 
+    /// Adds faults one by one. If one cannot act, none is left in force.
+    pub async fn inject_all(&self, faults: &[Fault]) -> Result<Vec<Injected>, Unfit> {
+        let mut injected = Vec::new();
+        for fault in faults {
+            match self.layer.inject(fault).await {
+                Ok(fault) => injected.push(fault),
+                Err(unfit) => {
+                    self.lift_faults().await;
+                    return Err(unfit);
+                }
+            }
+        }
+        Ok(injected)
+    }
+
     /// Ends every fault, and waits until what they changed is put back.
     pub async fn lift_faults(&self) {
         self.layer.lift_all().await;
@@ -193,8 +209,13 @@ impl Cluster {
         &self.layer.stage.admin
     }
 
-    /// Waits until a fault kills the subject.
-    pub(crate) async fn killed(&self) {
+    /// Whether it is simulated on the wall clock, where its own delays are cut short.
+    pub(crate) fn is_hurried(&self) -> bool {
+        self.simulator.is_some() && !self.clock().is_paused()
+    }
+
+    /// Waits until a fault kills the subject. Ending it is the caller's part.
+    pub async fn killed(&self) {
         self.layer.stage.kill.notified().await;
     }
 }

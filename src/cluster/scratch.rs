@@ -15,7 +15,7 @@ const PREFIX: &str = "kubesquall-";
 /// Written once the lock is held, so that a folder that is still being made is not taken for abandoned.
 const MARKER: &str = ".in-use";
 
-/// Removed when dropped.
+/// A private folder, removed when dropped.
 pub struct Scratch {
     folder: TempDir,
     /// The OS lets go of this however the process ends.
@@ -23,6 +23,7 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    /// Makes one, after removing those of killed runs.
     pub fn new() -> io::Result<Self> {
         static SWEEP: Once = Once::new();
         SWEEP.call_once(|| {
@@ -38,6 +39,7 @@ impl Scratch {
         Ok(Self { folder, _lock: lock })
     }
 
+    /// Where it is.
     pub fn path(&self) -> &Path {
         self.folder.path()
     }

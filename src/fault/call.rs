@@ -1,13 +1,15 @@
 //! A request on its way through the faults, and the answers that faults give.
 
-use std::sync::Arc;
+use std::{ops::Deref, sync::Arc};
 
 use http::{HeaderValue, StatusCode, header};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::front::line::{Cut, Line};
 use crate::{
     request::{self, RequestInfo, STEP_MARK},
+    trace::Sent,
     wire::{self, Request, Response},
 };
 
@@ -17,12 +19,31 @@ pub type Reply = Result<Response, Cut>;
 #[derive(Clone)]
 pub struct Call {
     pub request: Request,
-    pub info: RequestInfo,
+    pub sent: Sent,
     /// The connection that it came over.
     pub line: Arc<Line>,
 }
 
+impl Deref for Call {
+    type Target = Sent;
+
+    fn deref(&self) -> &Sent {
+        &self.sent
+    }
+}
+
 impl Call {
+    pub fn new(id: u64, request: Request, line: Arc<Line>) -> Self {
+        let info = RequestInfo::parse(request.method(), request.uri());
+        let target = request.uri().path_and_query().map_or("/", |target| target.as_str());
+        let object = if info.name.is_empty() { unnamed_object(&request).unwrap_or_default() } else { info.name.to_string() };
+        let sent = Sent { id, line: format!("{} {target}", request.method()), info, object, writes: false, step: None };
+        let mut call = Self { request, sent, line };
+        call.sent.writes = call.is_admitted() && call.query("dryRun").is_none();
+        call.sent.step = call.header(header::USER_AGENT).split_once(STEP_MARK).map(|(_, step)| step.into());
+        call
+    }
+
     /// Whether it is about objects, and not discovery, health or the like.
     pub fn is_for_objects(&self) -> bool {
         !self.info.resource.is_empty()
@@ -32,11 +53,6 @@ impl Call {
     pub fn is_admitted(&self) -> bool {
         let is_review = matches!(&*self.info.group, "authorization.k8s.io" | "authentication.k8s.io");
         self.is_for_objects() && self.info.verb.writes() && !is_review
-    }
-
-    /// Whether it asks for a real change.
-    pub fn writes(&self) -> bool {
-        self.is_admitted() && self.query("dryRun").is_none()
     }
 
     /// Whether it brings an object or a change to one.
@@ -57,33 +73,12 @@ impl Call {
         self.request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
     }
 
-    /// The step of the engine's plan that sent it.
-    pub fn step(&self) -> Option<&str> {
-        self.header(header::USER_AGENT).split_once(STEP_MARK).map(|(_, step)| step)
-    }
-
-    /// The name of the object, from the path, a field selector or the body; empty if there is none.
-    pub fn name(&self) -> String {
-        if !self.info.name.is_empty() {
-            return self.info.name.to_string();
-        }
-        let body = self.request.body();
-        let selected = || Some(self.query("fieldSelector")?.strip_prefix("metadata.name=")?.to_owned());
-        let in_json = || Some(serde_json::from_slice::<Value>(body).ok()?["metadata"]["name"].as_str()?.to_owned());
-        // The envelope's second field is the object, whose first is its metadata, whose first is its name.
-        let in_protobuf = || {
-            let name = [2, 1, 1].into_iter().try_fold(body.strip_prefix(b"k8s\0")?, protobuf_field)?;
-            String::from_utf8(name.to_vec()).ok()
-        };
-        selected().or_else(in_protobuf).or_else(in_json).unwrap_or_default()
-    }
-
     /// The path of the object that it is about, even if it was sent to the collection.
     pub fn object_path(&self) -> String {
         let RequestInfo { group, version, namespace, resource, .. } = &self.info;
         let root = if group.is_empty() { "/api".into() } else { format!("/apis/{group}") };
         let within = if namespace.is_empty() { String::new() } else { format!("/namespaces/{namespace}") };
-        format!("{root}/{version}{within}/{resource}/{}", super::admin::escape(&self.name()))
+        format!("{root}/{version}{within}/{resource}/{}", super::admin::escape(&self.object))
     }
 
     /// The resource as error messages name it: `deployments.apps`.
@@ -102,6 +97,26 @@ impl Call {
     pub fn forbidden(&self, name: &str, why: &str) -> Status {
         let subject = if name.is_empty() { self.resource() } else { format!("{} {name:?}", self.resource()) };
         Status::new(403, "Forbidden", format!("{subject} is forbidden: {why}")).with_details(self.details(name))
+    }
+}
+
+/// The name of the object of a request to a collection, from a field selector or the body.
+fn unnamed_object(request: &Request) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Object {
+        metadata: Metadata,
+    }
+    #[derive(Deserialize)]
+    struct Metadata {
+        name: String,
+    }
+    if request.body().is_empty() {
+        return Some(request::query_value(request.uri(), "fieldSelector")?.strip_prefix("metadata.name=")?.into());
+    }
+    match request.body().strip_prefix(b"k8s\0") {
+        // The envelope's second field is the object, whose first is its metadata, whose first is its name.
+        Some(envelope) => String::from_utf8([2, 1, 1].into_iter().try_fold(envelope, protobuf_field)?.into()).ok(),
+        None => Some(serde_json::from_slice::<Object>(request.body()).ok()?.metadata.name),
     }
 }
 

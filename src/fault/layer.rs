@@ -15,12 +15,13 @@ use super::{
     action::Next,
     call::{Call, Reply, Status},
     credentials::Verdict,
+    front::line::Line,
     live::{Live, Phase},
     stage::Stage,
 };
 use crate::{
     cause::Cause,
-    trace::{Event, Sent},
+    trace::Event,
     wire,
 };
 
@@ -32,6 +33,8 @@ pub struct Unfit {
     pub fault: Cause,
     /// What the cluster lacks, or what went wrong while the fault was set up.
     pub reason: String,
+    /// Whether that was known without trying.
+    pub beforehand: bool,
 }
 
 /// A fault that has been injected. Dropping this leaves it in force.
@@ -63,11 +66,13 @@ impl Injected {
         self.live.reached(Phase::Over).await;
     }
 
-    pub(crate) fn error(&self) -> Option<String> {
+    /// Why it could not be set up or undone, if it could not.
+    pub fn error(&self) -> Option<String> {
         self.live.error()
     }
 
-    pub(crate) fn schedule(&self) -> &super::Schedule {
+    /// Its schedule, with the defaults filled in.
+    pub fn schedule(&self) -> &super::Schedule {
         &self.live.schedule
     }
 }
@@ -88,10 +93,10 @@ impl Layer {
 
     /// Adds a fault. One that starts at once is in force when this returns.
     pub async fn inject(&self, fault: &Fault) -> Result<Injected, Unfit> {
-        let unfit = |reason| Unfit { fault: fault.name(), reason };
+        let unfit = |reason, beforehand| Unfit { fault: fault.name(), reason, beforehand };
         let action = fault.kind.action(&self.stage);
         if let Some(reason) = action.needs().and_then(|need| self.stage.target.lacks(need)) {
-            return Err(unfit(reason));
+            return Err(unfit(reason, true));
         }
         let moot = action.moot(&self.stage);
         let live = Arc::new(Live::new(fault, action, self.stage.clone()));
@@ -105,7 +110,7 @@ impl Layer {
         }
         self.supervisors.lock().spawn(live.clone().supervise());
         live.catch_up().await;
-        live.error().map_or(Ok(Injected { live, moot }), |error| Err(unfit(error)))
+        live.error().map_or(Ok(Injected { live, moot }), |error| Err(unfit(error, false)))
     }
 
     /// Ends every fault, the latest first.
@@ -130,19 +135,17 @@ impl Layer {
         }
     }
 
-    pub(super) async fn answer(&self, call: Call) -> Reply {
+    pub(super) async fn answer(&self, request: wire::Request, line: Arc<Line>) -> Reply {
         let Stage { trace, clock, .. } = &*self.stage;
         let id = self.requests.fetch_add(1, Ordering::Relaxed) + 1;
-        let target = call.request.uri().path_and_query().map_or("/", |target| target.as_str());
-        let line = format!("{} {target}", call.request.method());
+        let call = Call::new(id, request, line);
         // Only a run on the paused clock can be replayed, so only it has a digest.
         let digests = clock.is_paused();
         if digests {
-            trace.absorb(id, line.as_bytes());
+            trace.absorb(id, call.sent.line.as_bytes());
             trace.absorb(id, call.request.body());
         }
-        let (info, writes, step) = (call.info.clone(), call.writes(), call.step().map(String::from));
-        trace.record(Event::Request(Sent { id, line, info, writes, step }));
+        trace.record(Event::Request(call.sent.clone()));
 
         let reply = self.pass(call).await;
 

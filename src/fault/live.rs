@@ -178,7 +178,7 @@ impl Live {
     }
 
     pub fn concerns(&self, call: &Call) -> bool {
-        self.action.concerns(call) && self.schedule.matching.picks(call)
+        self.action.concerns(call) && self.schedule.matching.picks(&call.sent)
     }
 
     pub fn handle<'a>(self: &'a Arc<Self>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {

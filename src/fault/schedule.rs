@@ -8,11 +8,8 @@ use serde::{
 };
 use wildmatch::WildMatch;
 
-use super::{
-    call::Call,
-    object::{ObjectName, ObjectState},
-};
-use crate::{period::Period, request::Verb, trace::StepState};
+use super::object::{ObjectName, ObjectState};
+use crate::{period::Period, request::Verb, trace::{Sent, StepState}};
 
 /// When a fault is in force. It ends at the first of `until`, `lasts` and `times`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -165,6 +162,12 @@ pub struct Match {
     pub step: Option<String>,
 }
 
+impl fmt::Display for Match {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::json!(self).to_string().replace('"', "").replace(':', ": ").replace(',', ", "))
+    }
+}
+
 impl Match {
     /// Requests with that verb.
     pub fn verb(verb: Verb) -> Self {
@@ -186,8 +189,9 @@ impl Match {
         Self { namespace: Some(namespace.into()), ..self }
     }
 
-    pub(super) fn picks(&self, call: &Call) -> bool {
-        let info = &call.info;
+    /// Whether it picks that request.
+    pub fn picks(&self, sent: &Sent) -> bool {
+        let info = &sent.info;
         let fits = |pattern: &String, text: &str| !text.is_empty() && WildMatch::new(pattern).matches(text);
         let is_kind = |kind: &String| {
             let (kind, subresource) = kind.split_once('/').unwrap_or((kind, &info.subresource));
@@ -196,8 +200,8 @@ impl Match {
         self.verb.is_none_or(|verb| verb == info.verb)
             && self.kind.as_ref().is_none_or(is_kind)
             && self.namespace.as_ref().is_none_or(|pattern| fits(pattern, &info.namespace))
-            && self.step.as_ref().is_none_or(|pattern| fits(pattern, call.step().unwrap_or_default()))
-            && self.name.as_ref().is_none_or(|pattern| fits(pattern, &call.name()))
+            && self.step.as_ref().is_none_or(|pattern| fits(pattern, sent.step.as_deref().unwrap_or_default()))
+            && self.name.as_ref().is_none_or(|pattern| fits(pattern, &sent.object))
     }
 }
 

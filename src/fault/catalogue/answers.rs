@@ -125,7 +125,7 @@ impl Parameters for EtcdTimeout {
 
 impl Action for EtcdTimeout {
     fn concerns(&self, call: &Call) -> bool {
-        call.writes()
+        call.writes
     }
 
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
@@ -178,7 +178,7 @@ impl Action for RequestTooLarge {
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
         let refusal = match self.by {
             // A dry run never reaches etcd.
-            SizeLimit::Etcd if !call.writes() => return next.run(call),
+            SizeLimit::Etcd if !call.writes => return next.run(call),
             SizeLimit::Etcd => Status::new(500, "", "etcdserver: request is too large").into(),
             SizeLimit::ApiServer => Status::too_large().into(),
             SizeLimit::Proxy => bare(413),
@@ -195,9 +195,9 @@ parameters! {
 impl Parameters for Conflict {
     fn action(&self, _: &Stage) -> Box<dyn Action> {
         answering(
-            |call| call.writes() && matches!(call.info.verb, Verb::Update | Verb::Patch),
+            |call| call.writes && matches!(call.info.verb, Verb::Update | Verb::Patch),
             |call| {
-                let (resource, name) = (call.resource(), call.name());
+                let (resource, name) = (call.resource(), call.object.clone());
                 let why = "the object has been modified; please apply your changes to the latest version and try again";
                 let message = format!("Operation cannot be fulfilled on {resource} {name:?}: {why}");
                 Ok(Status::new(409, "Conflict", message).with_details(call.details(&name)).into())
@@ -259,14 +259,14 @@ impl Lagging {
         let first = Before { list_version: list["metadata"]["resourceVersion"].clone(), ..Before::default() };
         let mut resources = self.0.lock();
         let before = resources.entry(call.resource()).or_insert(first);
-        before.objects.entry((call.info.namespace.to_string(), call.name())).or_insert(object);
+        before.objects.entry((call.info.namespace.to_string(), call.object.clone())).or_insert(object);
         Ok(())
     }
 }
 
 impl Action for Lagging {
     fn concerns(&self, call: &Call) -> bool {
-        call.writes() && !call.name().is_empty()
+        call.writes && !call.object.is_empty()
     }
 
     fn follows(&self, call: &Call) -> bool {
@@ -276,7 +276,7 @@ impl Action for Lagging {
 
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
         Box::pin(async move {
-            if call.writes() {
+            if call.writes {
                 live.check(self.remember(&call, &live.stage).await);
                 return next.run(call).await;
             }

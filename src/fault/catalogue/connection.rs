@@ -192,7 +192,7 @@ impl Parameters for ReplyLost {
 
 impl Action for ReplyLost {
     fn concerns(&self, call: &Call) -> bool {
-        call.writes()
+        call.writes
     }
 
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {

@@ -127,7 +127,7 @@ const CRDS: &str = "customresourcedefinitions";
 
 impl Installing {
     async fn hold(&self, live: &Arc<Live>, call: &Call) -> Result<(), admin::Error> {
-        let (admin, name, path) = (live.stage.admin.clone(), call.name(), call.object_path());
+        let (admin, name, path) = (live.stage.admin.clone(), call.object.clone(), call.object_path());
         if admin.get(&path).await?.is_some() || !live.strike(|| format!("holds back CRD {name}")) {
             return Ok(());
         }
@@ -168,7 +168,7 @@ impl Installing {
 
 impl Action for Installing {
     fn concerns(&self, call: &Call) -> bool {
-        call.info.resource == CRDS && call.writes()
+        call.info.resource == CRDS && call.writes
     }
 
     fn follows(&self, call: &Call) -> bool {

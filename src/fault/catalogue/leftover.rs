@@ -48,8 +48,8 @@ impl Parameters for Leftover {
 impl Action for Left {
     fn concerns(&self, call: &Call) -> bool {
         match self {
-            Self::Object => call.writes() && call.submits(),
-            Self::ImmutableField => workload_kind(call).is_some() && call.info.verb != Verb::Delete && !call.name().is_empty(),
+            Self::Object => call.writes && call.submits(),
+            Self::ImmutableField => workload_kind(call).is_some() && call.info.verb != Verb::Delete && !call.object.is_empty(),
             Self::PendingRelease => release_name(call).is_some(),
         }
     }
@@ -93,7 +93,7 @@ fn other_workload(call: &Call) -> Value {
     let pod = json!({"nodeSelector": labels, "containers": [{"name": "earlier", "image": "example.test/earlier:1"}]});
     json!({
         "apiVersion": "apps/v1", "kind": workload_kind(call),
-        "metadata": {"name": call.name(), "namespace": call.info.namespace},
+        "metadata": {"name": call.object, "namespace": call.info.namespace},
         "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": pod}},
     })
 }

@@ -205,13 +205,13 @@ impl Action for Terminating {
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
         Box::pin(async move {
             let namespace = call.info.namespace.to_string();
-            let doomed = self.doom(live, if namespace.is_empty() { call.name() } else { namespace.clone() }).await;
+            let doomed = self.doom(live, if namespace.is_empty() { call.object.clone() } else { namespace.clone() }).await;
             let is_new = async || call.info.verb == Verb::Create || matches!(live.stage.admin.get(&call.object_path()).await, Ok(None));
             if doomed != namespace || !is_immortal(doomed) || !is_new().await || !live.strike_at(&call) {
                 return next.run(call).await;
             }
             let why = format!("unable to create new content in namespace {namespace} because it is being terminated");
-            let mut status = call.forbidden(&call.name(), &why);
+            let mut status = call.forbidden(&call.object, &why);
             let message = format!("namespace {namespace} is being terminated");
             status.0["details"]["causes"] = json!([{"reason": "NamespaceTerminating", "message": message, "field": "metadata.namespace"}]);
             Ok(status.into())

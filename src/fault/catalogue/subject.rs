@@ -31,7 +31,7 @@ impl Parameters for SubjectKilled {
 
 impl Action for SubjectKilled {
     fn concerns(&self, call: &Call) -> bool {
-        call.writes()
+        call.writes
     }
 
     fn begin<'a>(&'a self, live: &'a Arc<Live>) -> Staging<'a> {

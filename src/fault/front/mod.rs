@@ -19,12 +19,11 @@ use tokio_rustls::TlsAcceptor;
 
 use super::{
     Layer,
-    call::{Call, Status},
+    call::Status,
     stage::{Condition, Door, Stage},
 };
 use crate::{
     cloud::IdleEnd,
-    request::RequestInfo,
     wire::{BoxError, Response, Socket},
 };
 
@@ -101,8 +100,7 @@ impl Layer {
             Err(error) if error.is::<LengthLimitError>() => return Ok(Status::too_large().into()),
             Err(error) => return Err(error),
         };
-        let info = RequestInfo::parse(&head.method, &head.uri);
-        match self.answer(Call { request: http::Request::from_parts(head, body), info, line: line.clone() }).await {
+        match self.answer(http::Request::from_parts(head, body), line.clone()).await {
             Ok(mut response) => {
                 let date = jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&self.stage.clock.now())?;
                 response.headers_mut().insert(header::DATE, HeaderValue::try_from(date)?);

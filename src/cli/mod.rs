@@ -1,0 +1,96 @@
+//! The command line: one module for each command.
+
+mod engine;
+mod faults;
+mod run;
+mod serve;
+mod signals;
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::{Parser, Subcommand};
+use kubesquall::input::InputError;
+
+/// Finds out whether a Kubernetes bootstrap survives the faults that break real ones.
+#[derive(Parser)]
+#[command(version, after_help = "Exit codes: 0 passed, 1 failed, 2 bad input, 3 the harness could not tell.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Serve(serve::Serve),
+    Apply(engine::Apply),
+    Bootstrap(engine::Bootstrap),
+    Faults(faults::Faults),
+}
+
+const PASSED: u8 = 0;
+const FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const CANNOT_TELL: u8 = 3;
+
+/// Why a command stopped before it had a result.
+struct Stop {
+    code: u8,
+    message: String,
+}
+
+/// An exit code, or why there is no result.
+type Exit = Result<u8, Stop>;
+
+impl Stop {
+    fn bad_input(message: impl Display) -> Self {
+        Self { code: BAD_INPUT, message: message.to_string() }
+    }
+
+    fn cannot_tell(message: impl Display) -> Self {
+        Self { code: CANNOT_TELL, message: message.to_string() }
+    }
+}
+
+impl From<InputError> for Stop {
+    fn from(error: InputError) -> Self {
+        Self::bad_input(error)
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self::cannot_tell(error)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let exit = match Cli::parse().command {
+        Command::Run(command) => command.execute(),
+        Command::Serve(command) => command.execute(),
+        Command::Apply(command) => command.execute(),
+        Command::Bootstrap(command) => command.execute(),
+        Command::Faults(command) => command.execute(),
+    };
+    ExitCode::from(exit.unwrap_or_else(|stop| {
+        tell(format_args!("error: {}", stop.message));
+        stop.code
+    }))
+}
+
+/// Writes a result to stdout. A reader that has seen enough, as `head` has, is no error.
+fn show(result: impl Display) -> io::Result<()> {
+    match anstream::stdout().write_all(result.to_string().as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+/// Writes a line of progress to stderr, if anyone is there to read it.
+fn tell(line: impl Display) {
+    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+}

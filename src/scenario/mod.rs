@@ -1,0 +1,87 @@
+//! Scenarios: a subject, the faults that it meets, and what must come of it.
+
+mod expect;
+mod file;
+mod given;
+mod play;
+mod result;
+mod suite;
+mod trial;
+
+use std::{path::PathBuf, time::Duration};
+
+pub use expect::Expect;
+pub use given::Given;
+pub use result::{Ending, Outcome, RunResult, Verdict};
+pub use suite::{Selection, Shard, Suite, run_all};
+pub use trial::Trial;
+
+use crate::{
+    cloud::Cloud,
+    engine::{Plan, Policy},
+    fault::Fault,
+};
+
+/// A scenario, with every file that it names read.
+#[derive(Clone)]
+pub struct Scenario {
+    /// Its name in results: its path within the suite's folder, less the extension.
+    pub name: String,
+    /// Where it came from.
+    pub origin: Origin,
+    /// What it shows, in a sentence.
+    pub about: String,
+    /// Words to pick it by.
+    pub tags: Vec<String>,
+    /// The clouds that it is for; none if it does not say.
+    pub clouds: Option<Vec<Cloud>>,
+    /// What is there beforehand.
+    pub given: Given,
+    /// What is tested. Only a scenario for `serve` may have none.
+    pub subject: Option<Subject>,
+    /// The engine's policy.
+    pub policy: Policy,
+    /// What goes wrong.
+    pub faults: Vec<Fault>,
+    /// What must come of it.
+    pub expect: Expect,
+    /// What must come of it instead on some clouds, by name.
+    pub expect_on: Vec<(String, Expect)>,
+    /// The same run with a defence off.
+    pub control: Option<Control>,
+    /// How long the subject may take.
+    pub timeout: Option<Duration>,
+}
+
+/// Where a scenario came from, which is how to run it again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// This file.
+    File(PathBuf),
+    /// The suite inside the binary.
+    BuiltIn,
+}
+
+/// What a scenario tests.
+#[derive(Clone)]
+pub struct Subject {
+    /// The plan that the engine runs.
+    pub plan: Plan,
+    /// The inputs that it has from the start.
+    pub inputs: file::Inputs,
+    /// Inputs that a person adds to its inputs file later.
+    pub later: Option<file::Later>,
+    /// Plans that other engines run at the same time, on the same machine.
+    pub beside: Vec<Plan>,
+}
+
+/// A run that proves that a scenario bites.
+#[derive(Clone)]
+pub struct Control {
+    /// The scenario's policy, with the defence off.
+    pub policy: Policy,
+    /// What must come of that.
+    pub expect: Expect,
+    /// The clouds that it runs on, by name; by default all where a fault has something to break.
+    pub clouds: Option<Vec<String>>,
+}
