@@ -54,7 +54,7 @@ struct File {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct GivenFile {
-    objects: Several<Spanned<Value>>,
+    objects: Vec<Spanned<Value>>,
     images: BTreeMap<String, Image>,
 }
 
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
     fn scenario(&self, needs_subject: bool) -> Result<Scenario, InputError> {
         let file: File = self.source.parse()?;
         if needs_subject && file.subject.is_none() {
-            return Err(self.source.error_at_line(1, "missing field `subject`, such as `subject: {apply: FILE}`"));
+            return Err(self.source.error_on_line(1, "missing field `subject`, such as `subject: {apply: FILE}`"));
         }
         let mut expect_on = Vec::new();
         if let Some(written) = &file.expect_on {
@@ -159,11 +159,11 @@ impl<'a> Reader<'a> {
 
     fn given(&self, given: GivenFile, assume: bool) -> Result<Given, InputError> {
         let mut objects = Vec::new();
-        for written in &given.objects.0 {
+        for written in &given.objects {
             let object = &written.value;
             if let Some(path) = object.as_str() {
                 let manifests = manifest::load(&[self.locate(Path::new(path), written)?])?;
-                objects.extend(manifests.into_iter().map(|manifest| manifest.object));
+                objects.extend(manifests.into_iter().map(|manifest| manifest.value));
             } else if [&object["apiVersion"], &object["kind"], &object["metadata"]["name"]].iter().all(|field| field.is_string()) {
                 objects.push(object.clone());
             } else {

@@ -83,8 +83,8 @@ impl Suite {
                     Ok(entry) if entry.depth() > 0 && !entry.path().extension().is_some_and(|end| end == "yaml" || end == "yml") => {}
                     Ok(entry) => files.push((name_within(root, entry.path()), entry.into_path())),
                     Err(error) => {
-                        let path = error.path().unwrap_or(root).to_owned();
-                        errors.push(InputError::unreadable(&path, &error.into_io_error().unwrap_or(rustix::io::Errno::LOOP.into())));
+                        let why = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+                        errors.push(InputError::new(error.path().unwrap_or(root).display(), format!("cannot be read: {why}")));
                     }
                 }
             }
