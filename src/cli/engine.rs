@@ -73,7 +73,12 @@ impl Bootstrap {
     pub fn execute(self) -> Exit {
         // The text may be a secret, so it is not quoted back.
         let split = |pair: &String| pair.split_once('=').map(|(name, value)| (name.into(), value.into()));
-        let inputs = self.input.iter().map(split).collect::<Option<_>>().ok_or_else(|| super::Stop::bad_input("--input takes NAME=VALUE"))?;
+        let inputs = self
+            .input
+            .iter()
+            .map(split)
+            .collect::<Option<_>>()
+            .ok_or_else(|| super::Stop::bad_input("--input takes NAME=VALUE"))?;
         self.common.run(&Plan::load(&self.plan)?, Options { inputs, inputs_file: self.inputs, ..Options::default() })
     }
 }

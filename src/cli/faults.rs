@@ -27,7 +27,8 @@ fn list() -> String {
         text += &format!("{}\n", family[0].family);
         for entry in family {
             let about = entry.about();
-            text += &format!("  {:24} {}\n", entry.name, about.split_inclusive(". ").next().unwrap_or_default().trim_end());
+            text +=
+                &format!("  {:24} {}\n", entry.name, about.split_inclusive(". ").next().unwrap_or_default().trim_end());
         }
     }
     text + "\n`kubesquall faults NAME` shows a fault's parameters and an example.\n"
@@ -39,7 +40,11 @@ fn describe(entry: &Entry) -> String {
         text += &format!("  {:12} {} Default: {}\n", parameter.name, parameter.about, parameter.default);
     }
     text += "  from, until  A time such as 5s, {request: N}, {step: NAME} or {object: KIND/NAME, is: STATE}.\n";
-    text += if entry.counts { "  for, times   How long it lasts, or how often it strikes.\n" } else { "  for          How long it lasts.\n" };
+    text += if entry.counts {
+        "  for, times   How long it lasts, or how often it strikes.\n"
+    } else {
+        "  for          How long it lasts.\n"
+    };
     text += "  match        Only some requests: {verb, kind, name, namespace, step}.\n";
     text + &format!("\nExample:\n  kubesquall run --fault {}\n", shell_words::quote(entry.example))
 }

@@ -20,8 +20,10 @@ use kubesquall::{
 
 use super::{CANNOT_TELL, Exit, FAILED, PASSED, Stop, show, tell};
 
-static BUILT_IN: [(&str, Dir); 2] =
-    [("scenarios", include_dir!("$CARGO_MANIFEST_DIR/scenarios")), ("fixtures", include_dir!("$CARGO_MANIFEST_DIR/fixtures"))];
+static BUILT_IN: [(&str, Dir); 2] = [
+    ("scenarios", include_dir!("$CARGO_MANIFEST_DIR/scenarios")),
+    ("fixtures", include_dir!("$CARGO_MANIFEST_DIR/fixtures")),
+];
 
 /// Run scenarios, and print a scenario-by-cloud table.
 #[derive(clap::Args)]
@@ -106,7 +108,9 @@ impl Run {
             }
             Suite::load_built_in(&scratch.path().join("scenarios"))
         };
-        loaded.map_err(|errors| Stop::bad_input(errors.iter().map(InputError::to_string).collect::<Vec<_>>().join("\nerror: ")))
+        loaded.map_err(|errors| {
+            Stop::bad_input(errors.iter().map(InputError::to_string).collect::<Vec<_>>().join("\nerror: "))
+        })
     }
 
     fn run(&self, trials: &[Trial]) -> Vec<RunResult> {

@@ -68,7 +68,9 @@ impl Serve {
             return Ok(scenario.and_then(|scenario| scenario.clouds.as_ref()?.first().cloned()).unwrap_or_default());
         };
         let clouds = Cloud::select(word, Path::new("")).map_err(Stop::bad_input)?;
-        <[Cloud; 1]>::try_from(clouds).map(|[cloud]| cloud).map_err(|_| Stop::bad_input("serve starts one cluster, so it takes one cloud"))
+        <[Cloud; 1]>::try_from(clouds)
+            .map(|[cloud]| cloud)
+            .map_err(|_| Stop::bad_input("serve starts one cluster, so it takes one cloud"))
     }
 
     async fn serve(&self, scenario: Option<&Scenario>, cloud: Cloud, faults: &[Fault]) -> Exit {
@@ -92,7 +94,10 @@ impl Serve {
 
         let code = if self.command.is_empty() {
             show(format_args!("{}\n", listener.kubeconfig().display()))?;
-            tell(format_args!("kubesquall: serving on https://{}; set KUBECONFIG to that file. Ctrl-C stops it.", listener.address()));
+            tell(format_args!(
+                "kubesquall: serving on https://{}; set KUBECONFIG to that file. Ctrl-C stops it.",
+                listener.address()
+            ));
             interrupts.next().await;
             PASSED
         } else {
@@ -106,7 +111,11 @@ impl Serve {
         let mut command = tokio::process::Command::from(listener.command(&self.command[0])?);
         let mut child = command.args(&self.command[1..]).kill_on_drop(true).spawn().map_err(|error| {
             let message = format!("cannot run {}: {error}", self.command[0].display());
-            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) { Stop::bad_input(message) } else { Stop::cannot_tell(message) }
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) {
+                Stop::bad_input(message)
+            } else {
+                Stop::cannot_tell(message)
+            }
         })?;
         loop {
             let signal = tokio::select! {
@@ -134,7 +143,11 @@ impl Serve {
             if let Some(error) = fault.error() {
                 tell(format_args!("kubesquall: {error}"));
             } else if fault.strikes() == 0 {
-                tell(format_args!("kubesquall: fault {} never fired; it was to act {}", fault.name(), fault.schedule()));
+                tell(format_args!(
+                    "kubesquall: fault {} never fired; it was to act {}",
+                    fault.name(),
+                    fault.schedule()
+                ));
             }
         }
     }

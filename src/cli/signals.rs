@@ -10,7 +10,8 @@ pub struct Interrupts([unix::Signal; 3]);
 
 impl Interrupts {
     pub fn catch() -> io::Result<Self> {
-        let [interrupt, terminate, hangup] = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(unix::signal);
+        let [interrupt, terminate, hangup] =
+            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(unix::signal);
         Ok(Self([interrupt?, terminate?, hangup?]))
     }
 

@@ -87,8 +87,13 @@ pub struct Plugin {
 /// The name becomes a file in the stand-ins' folder, so it must not be a path.
 pub(crate) fn program_name<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let name = String::deserialize(deserializer)?;
-    let is_plain = name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
-    if is_plain { Ok(name) } else { Err(serde::de::Error::custom(format!("expected a program's plain name, found `{name}`"))) }
+    let is_plain =
+        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
+    if is_plain {
+        Ok(name)
+    } else {
+        Err(serde::de::Error::custom(format!("expected a program's plain name, found `{name}`")))
+    }
 }
 
 /// A load balancer's limit on idle connections.
@@ -127,8 +132,9 @@ pub struct Storage {
     pub waits_for_consumer: bool,
 }
 
-static BUILT_IN: LazyLock<Vec<Cloud>> =
-    LazyLock::new(|| input::parse(include_str!("profiles.yaml"), "profiles.yaml").expect("the built-in profiles parse"));
+static BUILT_IN: LazyLock<Vec<Cloud>> = LazyLock::new(|| {
+    input::parse(include_str!("profiles.yaml"), "profiles.yaml").expect("the built-in profiles parse")
+});
 
 impl Default for Cloud {
     /// The `generic` cloud.

@@ -24,7 +24,9 @@ impl Kubeconfig {
         let encode = |pem: String| BASE64_STANDARD.encode(pem);
         let user = match &cloud.credential {
             Credential::Token => json!({"token": credentials.issue_token("", None)?}),
-            Credential::TokenFor(lifetime) => json!({"token": credentials.issue_token("", Some(clock.elapsed() + lifetime.0))?}),
+            Credential::TokenFor(lifetime) => {
+                json!({"token": credentials.issue_token("", Some(clock.elapsed() + lifetime.0))?})
+            }
             Credential::Certificate => {
                 let (certificate, key) = credentials.issue_certificate()?;
                 json!({"client-certificate-data": encode(certificate), "client-key-data": encode(key)})

@@ -112,7 +112,8 @@ impl Builder {
             clock = Clock::starting_at(Clock::REPLAY_EPOCH);
         }
         let trace = Trace::new(clock.clone());
-        let credentials = Credentials::new(self.cloud.credential == Credential::Certificate).map_err(Error::Credentials)?;
+        let credentials =
+            Credentials::new(self.cloud.credential == Credential::Certificate).map_err(Error::Credentials)?;
         let (target, simulator): (Arc<dyn Target>, _) = match real {
             Some(real) => (real, None),
             None => {

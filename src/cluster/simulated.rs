@@ -41,7 +41,9 @@ pub fn start(builder: &Builder, credentials: &Credentials, clock: &Clock, trace:
     let simulator = Simulator::start(config, clock.clone(), trace.clone());
     if builder.no_controllers {
         // This one is part of the API server.
-        Controller::iter().filter(|controller| *controller != Controller::Crd).for_each(|controller| simulator.set_controller(controller, false));
+        Controller::iter()
+            .filter(|controller| *controller != Controller::Crd)
+            .for_each(|controller| simulator.set_controller(controller, false));
     }
     simulator
 }
@@ -58,7 +60,12 @@ impl Target for Simulator {
     fn pull(&self, lever: Lever) -> BoxFuture<'_, Result<Undo, BoxError>> {
         let undo: Box<dyn FnOnce(&Simulator) + Send> = match lever {
             Lever::Images(rule) => {
-                let described = sim::ImageRule { image: rule.image, namespace: rule.namespace, pod: rule.pod, behaviour: rule.behaviour };
+                let described = sim::ImageRule {
+                    image: rule.image,
+                    namespace: rule.namespace,
+                    pod: rule.pod,
+                    behaviour: rule.behaviour,
+                };
                 let rule = self.add_image_rule(described, rule.used);
                 Box::new(move |simulator| simulator.remove_image_rule(rule))
             }

@@ -112,7 +112,10 @@ async fn answer_calls(calls: pipe::Receiver, _kept_open: pipe::Sender, home: Pat
     let mut calls = BufReader::new(calls).lines();
     let mut answers = JoinSet::new();
     while let Ok(Some(call)) = calls.next_line().await {
-        let Some((Ok(pid), name)) = call.split_once(' ').map(|(pid, name)| (pid.parse::<u32>(), name.to_owned())) else { continue };
+        let Some((Ok(pid), name)) = call.split_once(' ').map(|(pid, name)| (pid.parse::<u32>(), name.to_owned()))
+        else {
+            continue;
+        };
         answers.spawn(answer(home.join(format!("reply.{pid}")), name, layer.clone()));
         while answers.try_join_next().is_some() {}
     }
@@ -122,8 +125,13 @@ async fn answer(reply: PathBuf, name: String, layer: Arc<Layer>) -> io::Result<(
     let mut sender = LastWord(pipe::OpenOptions::new().open_sender(&reply)?);
     fs::remove_file(reply)?;
     let Output { code, stdout, stderr } = programs::run(&layer, &name).await?;
-    let lines = |mark: char, text: &[u8]| String::from_utf8_lossy(text).lines().map(|line| format!("{mark}{line}\n")).collect::<String>();
-    sender.0.write_all(format!("{}{}={}\n", lines('1', &stdout), lines('2', &stderr), code.unwrap_or(1)).as_bytes()).await
+    let lines = |mark: char, text: &[u8]| {
+        String::from_utf8_lossy(text).lines().map(|line| format!("{mark}{line}\n")).collect::<String>()
+    };
+    sender
+        .0
+        .write_all(format!("{}{}={}\n", lines('1', &stdout), lines('2', &stderr), code.unwrap_or(1)).as_bytes())
+        .await
 }
 
 /// Tells a stand-in to exit when the harness stops, so that one that hangs does not outlive the run.

@@ -36,7 +36,8 @@ impl Call {
     pub fn new(id: u64, request: Request, line: Arc<Line>) -> Self {
         let info = RequestInfo::parse(request.method(), request.uri());
         let target = request.uri().path_and_query().map_or("/", |target| target.as_str());
-        let object = if info.name.is_empty() { unnamed_object(&request).unwrap_or_default() } else { info.name.to_string() };
+        let object =
+            if info.name.is_empty() { unnamed_object(&request).unwrap_or_default() } else { info.name.to_string() };
         let sent = Sent { id, line: format!("{} {target}", request.method()), info, object, writes: false, step: None };
         let mut call = Self { request, sent, line };
         call.sent.writes = call.is_admitted() && call.query("dryRun").is_none();
@@ -140,7 +141,8 @@ pub struct Status(pub Value);
 impl Status {
     /// An error that the API server has no `reason` for gets an empty one.
     pub fn new(code: u16, reason: &str, message: impl Into<String>) -> Self {
-        let mut status = json!({"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Failure", "code": code});
+        let mut status =
+            json!({"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Failure", "code": code});
         status["message"] = message.into().into();
         if !reason.is_empty() {
             status["reason"] = reason.into();

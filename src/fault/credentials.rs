@@ -13,7 +13,9 @@ use rcgen::{
     BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair,
     KeyUsagePurpose,
 };
-use rustls::{RootCertStore, ServerConfig, crypto::CryptoProvider, pki_types::PrivatePkcs8KeyDer, server::WebPkiClientVerifier};
+use rustls::{
+    RootCertStore, ServerConfig, crypto::CryptoProvider, pki_types::PrivatePkcs8KeyDer, server::WebPkiClientVerifier,
+};
 
 use crate::wire::BoxError;
 
@@ -97,15 +99,23 @@ impl Credentials {
     }
 
     /// A server whose certificate may leave out the address that clients dial, or be dated ahead.
-    pub(super) fn server(&self, names_loopback: bool, valid_from: Option<Timestamp>) -> Result<Arc<ServerConfig>, BoxError> {
+    pub(super) fn server(
+        &self,
+        names_loopback: bool,
+        valid_from: Option<Timestamp>,
+    ) -> Result<Arc<ServerConfig>, BoxError> {
         let dialled = if names_loopback { &["localhost", "127.0.0.1"][..] } else { &["10.96.0.1"] };
-        let mut params = CertificateParams::new(CLUSTER_NAMES.iter().chain(dialled).map(|name| name.to_string()).collect::<Vec<_>>())?;
+        let mut params = CertificateParams::new(
+            CLUSTER_NAMES.iter().chain(dialled).map(|name| name.to_string()).collect::<Vec<_>>(),
+        )?;
         if let Some(valid_from) = valid_from {
             params.not_before = std::time::SystemTime::from(valid_from).into();
         }
         let (certificate, key) = self.sign(params, "kube-apiserver", ExtendedKeyUsagePurpose::ServerAuth)?;
         let verifier = match self.takes_certificates {
-            true => WebPkiClientVerifier::builder_with_provider(self.roots()?, provider()).allow_unauthenticated().build()?,
+            true => WebPkiClientVerifier::builder_with_provider(self.roots()?, provider())
+                .allow_unauthenticated()
+                .build()?,
             false => WebPkiClientVerifier::no_client_auth(),
         };
         let mut config = ServerConfig::builder_with_provider(provider())
@@ -116,7 +126,12 @@ impl Credentials {
         Ok(Arc::new(config))
     }
 
-    fn sign(&self, mut params: CertificateParams, name: &str, purpose: ExtendedKeyUsagePurpose) -> Result<(Certificate, KeyPair), BoxError> {
+    fn sign(
+        &self,
+        mut params: CertificateParams,
+        name: &str,
+        purpose: ExtendedKeyUsagePurpose,
+    ) -> Result<(Certificate, KeyPair), BoxError> {
         params.distinguished_name.push(DnType::CommonName, name);
         params.extended_key_usages = vec![purpose];
         // Python's strict verification asks for it.

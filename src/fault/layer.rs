@@ -19,11 +19,7 @@ use super::{
     live::{Live, Phase},
     stage::Stage,
 };
-use crate::{
-    cause::Cause,
-    trace::Event,
-    wire,
-};
+use crate::{cause::Cause, trace::Event, wire};
 
 /// A fault that cannot act on this cluster.
 #[derive(Debug, thiserror::Error)]
@@ -156,7 +152,8 @@ impl Layer {
         }
         trace.absorb(id, &code.unwrap_or_default().to_le_bytes());
         let trace = trace.clone();
-        let absorb = move |frame: &http_body::Frame<bytes::Bytes>| trace.absorb(id, frame.data_ref().map_or(&[], |data| data));
+        let absorb =
+            move |frame: &http_body::Frame<bytes::Bytes>| trace.absorb(id, frame.data_ref().map_or(&[], |data| data));
         Ok(reply?.map(|body| body.inspect_frame(absorb).boxed_unsync()))
     }
 

@@ -164,7 +164,8 @@ impl Live {
         }
         self.catch_up().await;
         // The request that ends a fault must find it gone.
-        if self.phase() == Phase::Ending && matches!(self.schedule.until, Some(Trigger::Request(_) | Trigger::Step(..))) {
+        if self.phase() == Phase::Ending && matches!(self.schedule.until, Some(Trigger::Request(_) | Trigger::Step(..)))
+        {
             self.reached(Phase::Over).await;
         }
     }

@@ -116,7 +116,8 @@ pub(crate) fn is_ready(object: &Value) -> bool {
     let (spec, status) = (&object["spec"], &object["status"]);
     let count = |value: &Value| value.as_i64().unwrap_or_default();
     let current = count(&status["observedGeneration"]) >= count(&object["metadata"]["generation"]);
-    let all = |wanted: &Value, fields: &[&str]| current && fields.iter().all(|field| count(&status[field]) == count(wanted));
+    let all =
+        |wanted: &Value, fields: &[&str]| current && fields.iter().all(|field| count(&status[field]) == count(wanted));
     let holds = |kind| condition(object, kind) == Some(true);
     if !object["metadata"]["deletionTimestamp"].is_null() {
         return false;

@@ -35,7 +35,8 @@ pub async fn rewritten(mut call: Call, next: Next<'_>, mut edit: impl FnMut(&mut
         let mut unfinished = BytesMut::new();
         let events = body.into_data_stream().map_ok(move |piece| {
             unfinished.extend_from_slice(&piece);
-            let complete = unfinished.split_to(unfinished.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1));
+            let complete =
+                unfinished.split_to(unfinished.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1));
             let lines = complete.split_inclusive(|byte| *byte == b'\n');
             Frame::data(lines.flat_map(|line| edited(line, |event| edit(&mut event["object"]))).collect::<Bytes>())
         });
@@ -81,7 +82,8 @@ pub fn hide(document: &mut Value, hidden: impl Fn(&str, &str, &str) -> bool) {
             drop_from(&mut group["versions"], &|version| {
                 let id = text(&version["version"]);
                 let resources = version.get_mut("resources");
-                resources.is_some_and(|all| drop_from(all, &|resource| hidden(&name, &id, &text(&resource["resource"]))))
+                resources
+                    .is_some_and(|all| drop_from(all, &|resource| hidden(&name, &id, &text(&resource["resource"]))))
             })
         }),
         "APIGroupList" => drop_from(&mut document["groups"], &hide_in_legacy_group),

@@ -9,7 +9,11 @@ use serde::{
 use wildmatch::WildMatch;
 
 use super::object::{ObjectName, ObjectState};
-use crate::{period::Period, request::Verb, trace::{Sent, StepState}};
+use crate::{
+    period::Period,
+    request::Verb,
+    trace::{Sent, StepState},
+};
 
 /// When a fault is in force. It ends at the first of `until`, `lasts` and `times`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -218,7 +222,9 @@ mod tests {
 
     #[test]
     fn kinds_match_their_plurals_only() {
-        for (kind, plural) in [("Pod", "pods"), ("pods", "pods"), ("Ingress", "ingresses"), ("NetworkPolicy", "networkpolicies")] {
+        for (kind, plural) in
+            [("Pod", "pods"), ("pods", "pods"), ("Ingress", "ingresses"), ("NetworkPolicy", "networkpolicies")]
+        {
             assert!(is_plural_of(kind, plural), "{kind}");
         }
         assert!(!is_plural_of("Service", "serviceaccounts"));

@@ -41,7 +41,8 @@ impl Fault {
         let schedule = [json!(from), json!(until), json!(lasts), json!(times), json!(matching)];
         let mut settings: serde_json::Map<_, _> = serde_json::from_value(self.kind.parameters()?)?;
         settings.retain(|key, value| defaults[key] != *value);
-        settings.extend(SCHEDULE_KEYS.map(String::from).into_iter().zip(schedule).filter(|(_, value)| !value.is_null()));
+        settings
+            .extend(SCHEDULE_KEYS.map(String::from).into_iter().zip(schedule).filter(|(_, value)| !value.is_null()));
         Ok(settings)
     }
 }
@@ -80,12 +81,15 @@ impl<'de> Visitor<'de> for FaultVisitor {
                 continue;
             }
             if kind.is_some() {
-                return Err(de::Error::custom(format!("`{key}` is a second fault; give it a list item or flag of its own")));
+                return Err(de::Error::custom(format!(
+                    "`{key}` is a second fault; give it a list item or flag of its own"
+                )));
             }
             let entry = Entry::named(&key).map_err(de::Error::custom)?;
             kind = Some(map.next_value_seed(Settings { entry, schedule: &mut schedule })?);
         }
-        let kind: Kind = kind.ok_or_else(|| de::Error::custom("expected a fault's name; `kubesquall faults` lists them"))?;
+        let kind: Kind =
+            kind.ok_or_else(|| de::Error::custom("expected a fault's name; `kubesquall faults` lists them"))?;
         match schedule.times {
             Some(0) => Err(de::Error::custom("`times` must be at least 1")),
             Some(_) if !kind.entry().counts => {
@@ -168,7 +172,9 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Parameters<'_, A> {
         let keys: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).chain(SCHEDULE_KEYS).collect();
         let known = |key: &str| match input::nearest(key, keys.iter().copied()) {
             _ if keys.contains(&key) => Ok(()),
-            Some(near) => Err(format!("{} has no `{key}`; did you mean `{near}`? It takes {}", entry.name, keys.join(", "))),
+            Some(near) => {
+                Err(format!("{} has no `{key}`; did you mean `{near}`? It takes {}", entry.name, keys.join(", ")))
+            }
             None => Err(format!("{} has no `{key}`; it takes {}", entry.name, keys.join(", "))),
         };
         while let Some(key) = self.map.next_key_seed(CheckedKey(known))? {

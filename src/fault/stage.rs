@@ -28,7 +28,10 @@ pub enum Door {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Misbehaviour {
     Missing,
-    Fails { code: u8, stderr: String },
+    Fails {
+        code: u8,
+        stderr: String,
+    },
     Hangs,
     /// A credential plugin answers in `v1alpha1`.
     OldVersion,

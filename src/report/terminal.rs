@@ -73,11 +73,15 @@ impl Report<'_> {
         let mut lines = Vec::new();
         for runs in self.rows() {
             let remarks = |run: &RunResult| {
-                let skipped = run.problems.iter().filter(|problem| run.verdict == Verdict::Skipped && !problem.starts_with("it is not for"));
+                let skipped = run
+                    .problems
+                    .iter()
+                    .filter(|problem| run.verdict == Verdict::Skipped && !problem.starts_with("it is not for"));
                 run.notes.iter().cloned().chain(skipped.map(|why| format!("skipped: {why}"))).collect::<Vec<_>>()
             };
             for remark in distinct(runs.iter().flat_map(remarks)) {
-                let clouds = distinct(runs.iter().filter(|run| remarks(run).contains(&remark)).map(|run| run.cloud.as_str()));
+                let clouds =
+                    distinct(runs.iter().filter(|run| remarks(run).contains(&remark)).map(|run| run.cloud.as_str()));
                 let everywhere = runs.iter().all(|run| clouds.contains(&run.cloud.as_str()));
                 let scope = if everywhere { String::new() } else { format!(" on {}", clouds.join(", ")) };
                 lines.push(format!("{}{scope}: {remark}", runs[0].scenario));
@@ -117,7 +121,8 @@ fn key_lines(trace: &[Entry]) -> Vec<String> {
         _ => false,
     };
     let mut seen = std::collections::BTreeSet::new();
-    let mut lines: Vec<String> = trace.iter().filter(tells).filter(|entry| seen.insert(entry.event.to_string())).map(Entry::to_string).collect();
+    let mut lines: Vec<String> =
+        trace.iter().filter(tells).filter(|entry| seen.insert(entry.event.to_string())).map(Entry::to_string).collect();
     if lines.len() > TRACE_LINES {
         let left_out = TRACE_LINES / 2..lines.len() - TRACE_LINES / 2;
         lines.splice(left_out.clone(), [format!("{:>9} {} more", "…", left_out.len())]);

@@ -77,7 +77,9 @@ impl Expect {
             }
         }
         let is_said = |text: &&String| ending.output.to_lowercase().contains(&text.to_lowercase());
-        unmet.extend(self.says.0.iter().filter(|text| !is_said(text)).map(|text| format!("expected it to say {text:?}")));
+        unmet.extend(
+            self.says.0.iter().filter(|text| !is_said(text)).map(|text| format!("expected it to say {text:?}")),
+        );
         unmet.extend(self.never_says.0.iter().filter(is_said).map(|text| format!("expected it not to say {text:?}")));
         unmet
     }
@@ -85,7 +87,9 @@ impl Expect {
     fn unmet_by_requests(&self, trace: &[Entry], began: Duration) -> Vec<String> {
         let sent: Vec<(Duration, &Sent)> = trace
             .iter()
-            .filter_map(|entry| if let Event::Request(sent) = &entry.event { Some((entry.at - began, sent)) } else { None })
+            .filter_map(
+                |entry| if let Event::Request(sent) = &entry.event { Some((entry.at - began, sent)) } else { None },
+            )
             .collect();
         let writes: Vec<&Sent> = sent.iter().map(|(_, sent)| *sent).filter(|sent| sent.writes).collect();
         let mut unmet: Vec<String> = self.requests.iter().filter_map(|requests| requests.unmet(&sent)).collect();
@@ -116,7 +120,9 @@ impl Expect {
             states.dedup();
             let mut seen = states.iter();
             let holds = wanted.0.iter().all(|wanted| seen.any(|state| state == wanted));
-            (!holds).then(|| format!("expected step {step} to go through [{}], but it went [{}]", list(&wanted.0), list(&states)))
+            (!holds).then(|| {
+                format!("expected step {step} to go through [{}], but it went [{}]", list(&wanted.0), list(&states))
+            })
         };
         self.steps.iter().filter_map(check).collect()
     }
@@ -139,7 +145,12 @@ impl Expect {
     }
 }
 
-async fn not_in_state(played: &Played, names: &[ObjectName], state: &ObjectState, when: &str) -> Result<Vec<String>, admin::Error> {
+async fn not_in_state(
+    played: &Played,
+    names: &[ObjectName],
+    state: &ObjectState,
+    when: &str,
+) -> Result<Vec<String>, admin::Error> {
     let mut unmet = Vec::new();
     for name in names {
         let (found, remark) = match played.cluster.admin().find(name).await {
@@ -156,7 +167,9 @@ async fn not_in_state(played: &Played, names: &[ObjectName], state: &ObjectState
 
 impl Requests {
     fn unmet(&self, sent: &[(Duration, &Sent)]) -> Option<String> {
-        let counts = |(at, sent): &&(Duration, &Sent)| self.before.is_none_or(|limit| *at < limit.0) && self.matching.picks(sent);
+        let counts = |(at, sent): &&(Duration, &Sent)| {
+            self.before.is_none_or(|limit| *at < limit.0) && self.matching.picks(sent)
+        };
         let count = sent.iter().filter(counts).count();
         let wanted = match *self {
             Self { count: Some(exactly), .. } if count != exactly => exactly.to_string(),

@@ -121,7 +121,8 @@ impl<'a> Reader<'a> {
         let mut expect_on = Vec::new();
         if let Some(written) = &file.expect_on {
             for (word, expect) in &written.value {
-                let clouds = Cloud::select(word, self.folder).map_err(|message| self.source.error_at(written, message))?;
+                let clouds =
+                    Cloud::select(word, self.folder).map_err(|message| self.source.error_at(written, message))?;
                 expect_on.extend(clouds.into_iter().map(|cloud| (cloud.name, expect.clone())));
             }
         }
@@ -164,10 +165,15 @@ impl<'a> Reader<'a> {
             if let Some(path) = object.as_str() {
                 let manifests = manifest::load(&[self.locate(Path::new(path), written)?])?;
                 objects.extend(manifests.into_iter().map(|manifest| manifest.value));
-            } else if [&object["apiVersion"], &object["kind"], &object["metadata"]["name"]].iter().all(|field| field.is_string()) {
+            } else if [&object["apiVersion"], &object["kind"], &object["metadata"]["name"]]
+                .iter()
+                .all(|field| field.is_string())
+            {
                 objects.push(object.clone());
             } else {
-                return Err(self.source.error_at(written, "expected a file, or an object with apiVersion, kind and metadata.name"));
+                return Err(self
+                    .source
+                    .error_at(written, "expected a file, or an object with apiVersion, kind and metadata.name"));
             }
         }
         Ok(Given { objects, images: given.images, assume })
@@ -182,7 +188,9 @@ impl<'a> Reader<'a> {
                 Plan::applying(&paths?, namespace.clone(), wait.unwrap_or(true))?
             }
             (None, Some(path)) if namespace.is_none() && wait.is_none() => load_plan(path)?,
-            (None, Some(_)) => return Err(self.source.error_at(written, "`namespace` and `wait` go with `apply`; a plan has its own")),
+            (None, Some(_)) => {
+                return Err(self.source.error_at(written, "`namespace` and `wait` go with `apply`; a plan has its own"));
+            }
             _ => return Err(self.source.error_at(written, "expected exactly one of `apply` and `plan`")),
         };
         let beside = beside.iter().map(load_plan).collect::<Result<_, _>>()?;
@@ -197,7 +205,8 @@ impl<'a> Reader<'a> {
             return Err(self.source.error_at(&control.engine, "a control must change a value of the engine's policy"));
         }
         Ok(Control {
-            policy: Policy::deserialize(changed).map_err(|error| self.source.error_at(&control.engine, error.to_string()))?,
+            policy: Policy::deserialize(changed)
+                .map_err(|error| self.source.error_at(&control.engine, error.to_string()))?,
             expect: control.expect.unwrap_or_else(Expect::failure),
             clouds: self.clouds(&control.clouds)?.map(|clouds| clouds.into_iter().map(|cloud| cloud.name).collect()),
         })

@@ -30,7 +30,9 @@ impl Given {
         // The latest rule wins, and a longer pattern is the more particular.
         let mut images: Vec<_> = self.images.iter().collect();
         images.sort_by_key(|(pattern, _)| pattern.len());
-        images.into_iter().fold(builder.assume(self.assume), |builder, (pattern, image)| builder.image(pattern, image.clone()))
+        images
+            .into_iter()
+            .fold(builder.assume(self.assume), |builder, (pattern, image)| builder.image(pattern, image.clone()))
     }
 
     /// Puts the objects into `cluster`. Those that never turn ready are left as they are: that may be the point.
@@ -52,7 +54,9 @@ impl Given {
             let patience = Duration::from_secs(if cluster.is_hurried() { 1 } else { 20 });
             let settled = async {
                 for path in &paths {
-                    let has_settled = |object: &Value| is_ready(object) || (rank(&object) == 2 && object["status"]["conditions"].is_array());
+                    let has_settled = |object: &Value| {
+                        is_ready(object) || (rank(&object) == 2 && object["status"]["conditions"].is_array())
+                    };
                     cluster.admin().settle(path, |object| object.is_none_or(has_settled)).await?;
                 }
                 Ok::<_, admin::Error>(())

@@ -76,15 +76,23 @@ impl Suite {
     fn load_from(paths: &[PathBuf], origin: Option<Origin>) -> Result<Self, Vec<InputError>> {
         let (mut files, mut errors) = (Vec::new(), Vec::new());
         for root in paths {
-            let is_visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-            for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
+            let is_visible = |entry: &walkdir::DirEntry| {
+                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+            };
+            for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible)
+            {
                 match entry {
                     Ok(entry) if entry.file_type().is_dir() => {}
-                    Ok(entry) if entry.depth() > 0 && !entry.path().extension().is_some_and(|end| end == "yaml" || end == "yml") => {}
+                    Ok(entry)
+                        if entry.depth() > 0
+                            && !entry.path().extension().is_some_and(|end| end == "yaml" || end == "yml") => {}
                     Ok(entry) => files.push((name_within(root, entry.path()), entry.into_path())),
                     Err(error) => {
                         let why = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
-                        errors.push(InputError::new(error.path().unwrap_or(root).display(), format!("cannot be read: {why}")));
+                        errors.push(InputError::new(
+                            error.path().unwrap_or(root).display(),
+                            format!("cannot be read: {why}"),
+                        ));
                     }
                 }
             }
@@ -93,12 +101,17 @@ impl Suite {
         files.dedup();
         // Results are told apart by name, so files that would share one go by their paths.
         let named = files.chunk_by(|left, right| left.0 == right.0).flat_map(|same| {
-            same.iter().map(|(name, path)| (if same.len() == 1 { name.clone() } else { path.display().to_string() }, path))
+            same.iter()
+                .map(|(name, path)| (if same.len() == 1 { name.clone() } else { path.display().to_string() }, path))
         });
         let mut scenarios = Vec::new();
         for (name, path) in named {
             match Scenario::load(path) {
-                Ok(loaded) => scenarios.push(Arc::new(Scenario { name, origin: origin.clone().unwrap_or(loaded.origin), ..loaded })),
+                Ok(loaded) => scenarios.push(Arc::new(Scenario {
+                    name,
+                    origin: origin.clone().unwrap_or(loaded.origin),
+                    ..loaded
+                })),
                 Err(error) => errors.push(error),
             }
         }
@@ -111,9 +124,18 @@ impl Suite {
         let seeds = if selection.seeds.is_empty() { &[0][..] } else { &selection.seeds };
         let mut trials = Vec::new();
         for scenario in self.0.iter().filter(|scenario| selection.picks(scenario)) {
-            let clouds = if selection.clouds.is_empty() { scenario.clouds.as_deref().unwrap_or(&generic) } else { &selection.clouds };
+            let clouds = if selection.clouds.is_empty() {
+                scenario.clouds.as_deref().unwrap_or(&generic)
+            } else {
+                &selection.clouds
+            };
             for (cloud, &seed) in clouds.iter().flat_map(|cloud| seeds.iter().map(move |seed| (cloud, seed))) {
-                trials.push(Trial { scenario: scenario.clone(), cloud: cloud.clone(), seed, more_faults: selection.faults.clone() });
+                trials.push(Trial {
+                    scenario: scenario.clone(),
+                    cloud: cloud.clone(),
+                    seed,
+                    more_faults: selection.faults.clone(),
+                });
             }
         }
         let is_ours = |(position, _): &(usize, Trial)| selection.shard.is_none_or(|shard| shard.holds(*position));
@@ -124,7 +146,8 @@ impl Suite {
 impl Selection {
     fn picks(&self, scenario: &Scenario) -> bool {
         let stem = scenario.name.rsplit('/').next().unwrap_or_default();
-        let is_named = |pattern: &String| [&scenario.name, stem].iter().any(|name| WildMatch::new(pattern).matches(name));
+        let is_named =
+            |pattern: &String| [&scenario.name, stem].iter().any(|name| WildMatch::new(pattern).matches(name));
         (self.names.is_empty() || self.names.iter().any(is_named))
             && (self.tags.is_empty() || self.tags.iter().any(|tag| scenario.tags.contains(tag)))
     }

@@ -28,7 +28,8 @@ impl Trial {
     /// Runs it on the simulator, on a paused clock and a runtime of its own.
     pub fn run(&self) -> RunResult {
         let mut result = self.blank_result();
-        if self.scenario.clouds.as_ref().is_some_and(|clouds| clouds.iter().all(|cloud| cloud.name != self.cloud.name)) {
+        if self.scenario.clouds.as_ref().is_some_and(|clouds| clouds.iter().all(|cloud| cloud.name != self.cloud.name))
+        {
             result.add(Verdict::Skipped, format!("it is not for {}", self.cloud.name));
             return result;
         }
@@ -45,8 +46,13 @@ impl Trial {
         let scenario = &*self.scenario;
         let faults: Vec<Fault> = scenario.faults.iter().chain(&self.more_faults).cloned().collect();
         let subject = scenario.subject.as_ref().ok_or("the scenario has no subject")?;
-        let play = Play { scenario, subject, policy: &scenario.policy, faults: &faults, cloud: &self.cloud, seed: self.seed };
-        let expect = scenario.expect_on.iter().find(|(cloud, _)| *cloud == self.cloud.name).map_or(&scenario.expect, |(_, expect)| expect);
+        let play =
+            Play { scenario, subject, policy: &scenario.policy, faults: &faults, cloud: &self.cloud, seed: self.seed };
+        let expect = scenario
+            .expect_on
+            .iter()
+            .find(|(cloud, _)| *cloud == self.cloud.name)
+            .map_or(&scenario.expect, |(_, expect)| expect);
 
         let bites = paused(async {
             let played = match play.run().await {
@@ -61,8 +67,11 @@ impl Trial {
             Ok::<_, play::Error>(played.faults.is_empty() || played.faults.iter().any(|fault| fault.moot().is_none()))
         })??;
 
-        let runs_here = |clouds: &Option<Vec<String>>| clouds.as_ref().map_or(bites, |clouds| clouds.contains(&self.cloud.name));
-        if let Some(control) = scenario.control.as_ref().filter(|control| result.problems.is_empty() && runs_here(&control.clouds)) {
+        let runs_here =
+            |clouds: &Option<Vec<String>>| clouds.as_ref().map_or(bites, |clouds| clouds.contains(&self.cloud.name));
+        if let Some(control) =
+            scenario.control.as_ref().filter(|control| result.problems.is_empty() && runs_here(&control.clouds))
+        {
             paused(async {
                 let played = Play { policy: &control.policy, ..play }.run().await?;
                 result.judge(&played, &control.expect, "control: ").await;
@@ -128,7 +137,10 @@ impl RunResult {
         self.trace_digest = played.cluster.clock().is_paused().then(|| trace.digest());
         self.ending = Some(played.ending.clone());
         self.trace = trace.entries();
-        let moot = played.faults.iter().filter_map(|fault| Some(format!("{} had nothing to break: {}", fault.name(), fault.moot()?)));
+        let moot = played
+            .faults
+            .iter()
+            .filter_map(|fault| Some(format!("{} had nothing to break: {}", fault.name(), fault.moot()?)));
         self.notes.extend(moot);
         for entry in &self.trace {
             match &entry.event {
@@ -141,7 +153,10 @@ impl RunResult {
 
     async fn judge(&mut self, played: &Played, expect: &Expect, prefix: &str) {
         for idle in played.faults.iter().filter(|fault| fault.strikes() == 0 && fault.moot().is_none()) {
-            self.add(Verdict::Failed, format!("{prefix}fault {} never fired; it was to act {}", idle.name(), idle.schedule()));
+            self.add(
+                Verdict::Failed,
+                format!("{prefix}fault {} never fired; it was to act {}", idle.name(), idle.schedule()),
+            );
         }
         let mut doubts = Vec::new();
         match expect.unmet(played).await {

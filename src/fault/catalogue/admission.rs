@@ -77,7 +77,9 @@ impl WebhookUnavailable {
             WebhookBackend::NoService => format!("service {service:?} not found"),
             WebhookBackend::NoEndpoints => format!("no endpoints available for service {service:?}"),
             WebhookBackend::Refused => "dial tcp 10.244.0.9:9443: connect: connection refused".into(),
-            WebhookBackend::WrongCa => "tls: failed to verify certificate: x509: certificate signed by unknown authority".into(),
+            WebhookBackend::WrongCa => {
+                "tls: failed to verify certificate: x509: certificate signed by unknown authority".into()
+            }
             WebhookBackend::Hangs => "context deadline exceeded".into(),
         };
         let url = format!("https://{service}.{namespace}.svc:443/validate?timeout={}s", self.timeout_seconds());
@@ -103,7 +105,8 @@ impl Action for WebhookUnavailable {
                 Ok::<_, std::convert::Infallible>(())
             });
             if self.backend == WebhookBackend::NoEndpoints {
-                live.place(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})).await?;
+                live.place(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}}))
+                    .await?;
                 live.place(service_without_pods(&json!({"name": self.service, "namespace": self.namespace}))).await?;
             }
             let spared = json!({"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["kube-system", "kube-node-lease"]});

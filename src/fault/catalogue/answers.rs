@@ -51,7 +51,8 @@ impl Parameters for Throttled {
     fn action(&self, _: &Stage) -> Box<dyn Action> {
         let seconds = self.retry_after.map(|after| after.0);
         answering(Call::is_for_objects, move |_| {
-            let response = wire::respond_text(StatusCode::TOO_MANY_REQUESTS, "Too many requests, please try again later.\n");
+            let response =
+                wire::respond_text(StatusCode::TOO_MANY_REQUESTS, "Too many requests, please try again later.\n");
             Ok(with_retry_after(response, seconds))
         })
     }
@@ -77,7 +78,11 @@ impl TryFrom<u16> for ServerCode {
     type Error = String;
 
     fn try_from(code: u16) -> Result<Self, String> {
-        if (500..600).contains(&code) { Ok(Self(code)) } else { Err(format!("expected a status from 500 to 599, found {code}")) }
+        if (500..600).contains(&code) {
+            Ok(Self(code))
+        } else {
+            Err(format!("expected a status from 500 to 599, found {code}"))
+        }
     }
 }
 
@@ -291,7 +296,9 @@ impl Action for Lagging {
                     let message = format!("{} {name:?} not found", call.resource());
                     Ok(Status::new(404, "NotFound", message).with_details(call.details(&name)).into())
                 }
-                None if call.info.verb == Verb::List && strikes() => rewritten(call, next, move |list| before.rewind(list)).await,
+                None if call.info.verb == Verb::List && strikes() => {
+                    rewritten(call, next, move |list| before.rewind(list)).await
+                }
                 _ => next.run(call).await,
             }
         })

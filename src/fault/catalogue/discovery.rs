@@ -224,7 +224,8 @@ impl Action for ApiRemoved {
     fn begin<'a>(&'a self, live: &'a Arc<Live>) -> Staging<'a> {
         Box::pin(async move {
             let is_removed = |served: &admin::Served| {
-                served.api_version == self.api_version && self.resource.as_ref().is_none_or(|plural| *plural == served.plural)
+                served.api_version == self.api_version
+                    && self.resource.as_ref().is_none_or(|plural| *plural == served.plural)
             };
             if live.stage.admin.discover().await?.iter().any(is_removed) {
                 live.strike(|| format!("removed {}", self.api_version));
@@ -238,6 +239,8 @@ impl Action for ApiRemoved {
             return Box::pin(async { Ok(page_not_found()) });
         }
         let removed = self.clone();
-        Box::pin(rewritten(call, next, move |document| hide(document, |group, version, plural| removed.covers(group, version, plural))))
+        Box::pin(rewritten(call, next, move |document| {
+            hide(document, |group, version, plural| removed.covers(group, version, plural))
+        }))
     }
 }

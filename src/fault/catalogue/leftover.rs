@@ -49,7 +49,9 @@ impl Action for Left {
     fn concerns(&self, call: &Call) -> bool {
         match self {
             Self::Object => call.writes && call.submits(),
-            Self::ImmutableField => workload_kind(call).is_some() && call.info.verb != Verb::Delete && !call.object.is_empty(),
+            Self::ImmutableField => {
+                workload_kind(call).is_some() && call.info.verb != Verb::Delete && !call.object.is_empty()
+            }
             Self::PendingRelease => release_name(call).is_some(),
         }
     }
@@ -72,7 +74,10 @@ async fn leave(live: &Live, object: Value) -> Result<(), BoxError> {
     let admin = &live.stage.admin;
     let path = admin.path_of(&object).await?;
     let namespace = format!("/api/v1/namespaces/{}", crate::fault::admin::text(&object["metadata"]["namespace"]));
-    if admin.get(&namespace).await?.is_some() && admin.get(&path).await?.is_none() && live.strike(|| format!("left {path}")) {
+    if admin.get(&namespace).await?.is_some()
+        && admin.get(&path).await?.is_none()
+        && live.strike(|| format!("left {path}"))
+    {
         admin.apply_at(&path, &object).await?;
     }
     Ok(())
@@ -100,7 +105,9 @@ fn other_workload(call: &Call) -> Value {
 
 /// The release whose history Helm asks for.
 fn release_name(call: &Call) -> Option<String> {
-    let selector = call.query("labelSelector").filter(|selector| call.info.resource == "secrets" && selector.contains("owner=helm"))?;
+    let selector = call
+        .query("labelSelector")
+        .filter(|selector| call.info.resource == "secrets" && selector.contains("owner=helm"))?;
     selector.split(',').find_map(|term| term.strip_prefix("name=")).map(String::from)
 }
 

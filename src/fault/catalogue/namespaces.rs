@@ -44,7 +44,9 @@ impl<T: InEachNamespace> Parameters for T {
 impl<T: InEachNamespace> Spreading<T> {
     async fn reach(&self, live: &Arc<Live>, namespace: &str) -> Result<(), admin::Error> {
         let mut done = self.done.lock().await;
-        if done.iter().any(|name| name == namespace) || live.stage.admin.get(&namespace_path(namespace)).await?.is_none() {
+        if done.iter().any(|name| name == namespace)
+            || live.stage.admin.get(&namespace_path(namespace)).await?.is_none()
+        {
             return Ok(());
         }
         done.push(namespace.into());
@@ -96,7 +98,8 @@ parameters! {
 impl InEachNamespace for QuotaExceeded {
     async fn set_up(&self, live: &Arc<Live>, namespace: &str) -> Result<(), admin::Error> {
         let metadata = json!({"name": "limits", "namespace": namespace});
-        let quota = json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": {"hard": self.hard}});
+        let quota =
+            json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": {"hard": self.hard}});
         let path = live.place(quota).await?;
         live.stage.admin.settle(&path, |quota| quota.is_some_and(|quota| quota["status"]["used"].is_object())).await
     }
@@ -177,7 +180,9 @@ impl Terminating {
 
     async fn begin_deletion(live: &Arc<Live>, namespace: &str) -> Result<(), admin::Error> {
         let (admin, path) = (live.stage.admin.clone(), namespace_path(namespace));
-        admin.apply_at(&path, &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})).await?;
+        admin
+            .apply_at(&path, &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}))
+            .await?;
         let metadata = json!({"name": "held", "namespace": namespace, "finalizers": ["kubesquall.dev/hold"]});
         let held = live.place(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})).await?;
         admin.delete(&path).await?;
@@ -205,15 +210,19 @@ impl Action for Terminating {
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
         Box::pin(async move {
             let namespace = call.info.namespace.to_string();
-            let doomed = self.doom(live, if namespace.is_empty() { call.object.clone() } else { namespace.clone() }).await;
-            let is_new = async || call.info.verb == Verb::Create || matches!(live.stage.admin.get(&call.object_path()).await, Ok(None));
+            let doomed =
+                self.doom(live, if namespace.is_empty() { call.object.clone() } else { namespace.clone() }).await;
+            let is_new = async || {
+                call.info.verb == Verb::Create || matches!(live.stage.admin.get(&call.object_path()).await, Ok(None))
+            };
             if doomed != namespace || !is_immortal(doomed) || !is_new().await || !live.strike_at(&call) {
                 return next.run(call).await;
             }
             let why = format!("unable to create new content in namespace {namespace} because it is being terminated");
             let mut status = call.forbidden(&call.object, &why);
             let message = format!("namespace {namespace} is being terminated");
-            status.0["details"]["causes"] = json!([{"reason": "NamespaceTerminating", "message": message, "field": "metadata.namespace"}]);
+            status.0["details"]["causes"] =
+                json!([{"reason": "NamespaceTerminating", "message": message, "field": "metadata.namespace"}]);
             Ok(status.into())
         })
     }

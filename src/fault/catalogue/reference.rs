@@ -66,7 +66,9 @@ pub fn reference_page() -> String {
             let parameters = entry.parameters();
             if !parameters.is_empty() {
                 lines.push("| Parameter | Default | Meaning |\n|---|---|---|".into());
-                lines.extend(parameters.iter().map(|row| format!("| `{}` | `{}` | {} |", row.name, row.default, row.about)));
+                lines.extend(
+                    parameters.iter().map(|row| format!("| `{}` | `{}` | {} |", row.name, row.default, row.about)),
+                );
                 lines.push(String::new());
             }
             lines.push(format!("```yaml\n- {}\n```\n", entry.example));

@@ -98,13 +98,18 @@ impl Action for Restart {
             let clock = &live.stage.clock;
             clock.sleep_until(began + SERVES_AFTER).await;
             let is_custom = custom_groups.contains(call.info.group.as_str());
-            let is_first_watch = || self.0.lock().as_mut().is_some_and(|start_up| start_up.watched.insert(call.resource()));
+            let is_first_watch =
+                || self.0.lock().as_mut().is_some_and(|start_up| start_up.watched.insert(call.resource()));
             if clock.elapsed() < began + KNOWS_CRDS_AFTER {
                 if is_custom {
-                    let message = "the request has been made before all known HTTP paths have been installed, please try again";
+                    let message =
+                        "the request has been made before all known HTTP paths have been installed, please try again";
                     return Ok(Status::new(503, "ServiceUnavailable", message).retry_after(5).into());
                 } else if is_discovery(&call) {
-                    return rewritten(call, next, move |document| hide(document, |group, _, _| custom_groups.contains(group))).await;
+                    return rewritten(call, next, move |document| {
+                        hide(document, |group, _, _| custom_groups.contains(group))
+                    })
+                    .await;
                 }
             }
             if call.path() == "/readyz" {

@@ -102,7 +102,9 @@ impl Action for Misbehave {
             namespace: matching.namespace.clone(),
             pod: matching.name.as_ref().map(|name| name.trim_end_matches('*').into()),
             behaviour: self.behaviour.clone(),
-            used: Box::new(move |image| _ = weak.upgrade().map(|live| live.strike(|| format!("struck a container of {image}")))),
+            used: Box::new(move |image| {
+                _ = weak.upgrade().map(|live| live.strike(|| format!("struck a container of {image}")))
+            }),
         };
         Box::pin(async move {
             live.defer(live.stage.target.pull(Lever::Images(Box::new(rule))).await?);
@@ -113,7 +115,10 @@ impl Action for Misbehave {
 
 impl Parameters for ContainerExit {
     fn action(&self, _: &Stage) -> Box<dyn Action> {
-        misbehave(&self.image, Image { exits_after: self.after, logs: self.logs.clone(), ..Image::exiting(self.code.into()) })
+        misbehave(
+            &self.image,
+            Image { exits_after: self.after, logs: self.logs.clone(), ..Image::exiting(self.code.into()) },
+        )
     }
 }
 
@@ -256,7 +261,9 @@ impl Action for NodeNotReady {
             for node in admin.list("/api/v1/nodes").await?.iter().take(self.nodes.unwrap_or(usize::MAX)) {
                 let name = text(&node["metadata"]["name"]);
                 live.defer(target.pull(Lever::NodeNotReady(name.into())).await?);
-                let is_down = |node: &serde_json::Value| condition(node, "Ready") != Some(true) && node["spec"]["taints"].is_array();
+                let is_down = |node: &serde_json::Value| {
+                    condition(node, "Ready") != Some(true) && node["spec"]["taints"].is_array()
+                };
                 admin.settle(&node_path(name), |node| node.is_none_or(is_down)).await?;
                 live.strike(|| format!("node {name} is not ready"));
             }

@@ -59,7 +59,11 @@ impl Layer {
         line
     }
 
-    async fn serve(self: Arc<Self>, mut socket: ServerEnd<impl Resettable>, door: Option<Door>) -> Result<(), BoxError> {
+    async fn serve(
+        self: Arc<Self>,
+        mut socket: ServerEnd<impl Resettable>,
+        door: Option<Door>,
+    ) -> Result<(), BoxError> {
         let (stage, line) = (self.stage.clone(), socket.line.clone());
         let config = match door {
             Some(Door::WrongName) => stage.credentials.server(false, None)?,
@@ -102,7 +106,8 @@ impl Layer {
         };
         match self.answer(http::Request::from_parts(head, body), line.clone()).await {
             Ok(mut response) => {
-                let date = jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&self.stage.clock.now())?;
+                let date =
+                    jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&self.stage.clock.now())?;
                 response.headers_mut().insert(header::DATE, HeaderValue::try_from(date)?);
                 Ok(response)
             }

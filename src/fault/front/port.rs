@@ -22,7 +22,10 @@ enum State {
     Open(TcpListener),
     Closed,
     /// A listener that never accepts, with its queue filled, so that the kernel drops further attempts.
-    Jammed { _listener: TcpListener, _filler: Vec<std::net::TcpStream> },
+    Jammed {
+        _listener: TcpListener,
+        _filler: Vec<std::net::TcpStream>,
+    },
 }
 
 /// Listens until it is dropped.
@@ -78,11 +81,14 @@ impl Port {
 
 impl Mirror for Port {
     fn reflect(&self, stage: &Stage) {
-        let shut = stage.find(|condition| condition.door().filter(|door| matches!(door, Door::Refused | Door::Unanswered)));
+        let shut =
+            stage.find(|condition| condition.door().filter(|door| matches!(door, Door::Refused | Door::Unanswered)));
         // Attempts on a shut port cannot be counted, so it stays open for a fault that counts them.
         let shut = shut.filter(|(_, live)| live.schedule.times.is_none());
         if let Err(error) = self.become_(shut.map(|(door, _)| door)) {
-            stage.trace.record(crate::trace::Event::Gap { detail: format!("cannot listen on {}: {error}", self.address) });
+            stage
+                .trace
+                .record(crate::trace::Event::Gap { detail: format!("cannot listen on {}: {error}", self.address) });
         }
     }
 }
@@ -103,7 +109,9 @@ fn listen(address: SocketAddr, backlog: u32) -> io::Result<TcpListener> {
 }
 
 async fn accept_all(port: Weak<Port>, layer: Arc<Layer>) {
-    while let Some(accepted) = poll_fn(|cx| port.upgrade().map_or(Poll::Ready(None), |port| port.poll_accept(cx).map(Some))).await {
+    while let Some(accepted) =
+        poll_fn(|cx| port.upgrade().map_or(Poll::Ready(None), |port| port.poll_accept(cx).map(Some))).await
+    {
         match accepted {
             Ok(socket) => {
                 layer.catch_up().await;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::world::World;
 
 /// A controller, which can be switched off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumIter)]
 pub enum Controller {
     /// Marks CustomResourceDefinitions established.
     Crd,
