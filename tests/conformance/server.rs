@@ -8,7 +8,11 @@ use kube::{
     client::Body,
     config::{KubeConfigOptions, Kubeconfig},
 };
-use kubesquall::image::{self, Image};
+use kubesquall::{
+    Cluster,
+    cloud::Cloud,
+    image::{self, Image},
+};
 use secrecy::ExposeSecret;
 
 use crate::{
@@ -24,7 +28,7 @@ pub struct Server {
 
 enum Backing {
     Real { administrator: HeaderValue },
-    Simulated,
+    Simulated { _running: Cluster },
 }
 
 /// The tier of the real cluster that `scripts/conformance` started. Without it, no kubeconfig is ever read.
@@ -47,7 +51,19 @@ impl Server {
 
     /// A cluster like the one that the scripts start for the behaviour's tier.
     pub async fn simulated(behaviour: &Behaviour) -> Result<Self, Failure> {
-        Err(format!("no simulator yet for {} and {} images", behaviour.cluster, built_images().len()).into())
+        let nodes = usize::from(behaviour.cluster == Tier::Node);
+        let cloud = Cloud { nodes, storage: None, load_balancer_after: None, ..Cloud::default() };
+        let mut builder = Cluster::builder().cloud(cloud).assume(false);
+        if behaviour.cluster == Tier::Bare {
+            builder = builder.without_controllers();
+        }
+        let mut images = built_images();
+        images.retain(|built, _| !behaviour.images.keys().any(|own| image::matches(own, built)));
+        for (pattern, image) in images.into_iter().chain(behaviour.images.clone()) {
+            builder = builder.image(&pattern, image);
+        }
+        let cluster = builder.start().await?;
+        Ok(Self { client: cluster.client(), backing: Backing::Simulated { _running: cluster } })
     }
 
     pub fn is_real(&self) -> bool {
@@ -65,9 +81,12 @@ impl Server {
 
 /// What the images of `scripts/build-images` do.
 fn built_images() -> BTreeMap<String, Image> {
-    BTreeMap::from([
-        ("example.test/sigill:1".into(), Image::exiting(132)),
-        ("example.test/wrongarch:1".into(), Image::failing(image::Failure::WrongArchitecture)),
-        ("example.test/absent:1".into(), Image::failing(image::Failure::ImagePullFails)),
-    ])
+    let sound = (1..=4).map(|tag| (format!("example.test/busybox:{tag}"), Image::default()));
+    sound
+        .chain([
+            ("example.test/sigill:1".into(), Image::exiting(132)),
+            ("example.test/wrongarch:1".into(), Image::failing(image::Failure::WrongArchitecture)),
+            ("example.test/absent:1".into(), Image::failing(image::Failure::ImagePullFails)),
+        ])
+        .collect()
 }

@@ -1,0 +1,4 @@
+namePrefix: blue-
+configMapGenerator:
+  - name: flags
+    literals: [fast=true]

@@ -1,0 +1,4 @@
+apiVersion: kubectl.example.test/v1
+kind: Widget
+metadata: {name: small}
+spec: {size: 1}

@@ -1,0 +1,1 @@
+run kubernetes-python client.py "$namespace"
