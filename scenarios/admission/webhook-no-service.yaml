@@ -1,0 +1,10 @@
+about: A webhook is down for a while (no-service).
+clouds: all
+subject:
+  apply: ../../fixtures/hello.yaml
+faults:
+  - webhook-unavailable: {backend: no-service}
+expect: {ready: [deployment/hello]}
+control:
+  engine: {retry-limit: 0s}
+  expect: {cause: webhook-unavailable, says: validate.example.com}

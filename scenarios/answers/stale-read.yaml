@@ -1,0 +1,14 @@
+about: A stale read shows the old, healthy Deployment; the broken upgrade must not pass for it.
+clouds: all
+given:
+  objects: [../../fixtures/hello.yaml]
+  images:
+    example.test/hello:2.0: {exits-with: 1}
+subject:
+  apply: ../../fixtures/hello-upgrade.yaml
+faults:
+  - stale-read: {for: 30s}
+expect: {cause: container-exit}
+control:
+  engine: {ignore-stale-reads: false}
+  expect: {outcome: succeeds}

@@ -1,0 +1,10 @@
+about: A custom resource waits for its slow CRD.
+clouds: all
+subject:
+  apply: ../../fixtures/widget.yaml
+faults:
+  - crd-not-established
+expect: {present: [widget/first]}
+control:
+  engine: {ordering: false}
+  expect: {outcome: fails}
