@@ -3,6 +3,7 @@
 mod admission;
 mod api;
 mod auth;
+mod cel;
 mod config;
 mod controllers;
 mod custom;
@@ -11,6 +12,7 @@ mod field_error;
 mod json;
 mod kinds;
 mod levers;
+mod pattern;
 mod quantity;
 mod resource;
 mod runtime;

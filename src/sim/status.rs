@@ -54,13 +54,7 @@ impl Status {
     }
 
     pub fn invalid(group: &str, kind: &str, name: &str, errors: &[FieldError]) -> Self {
-        let mut texts: Vec<String> = Vec::new();
-        for text in errors.iter().map(FieldError::to_string) {
-            if !texts.contains(&text) {
-                texts.push(text);
-            }
-        }
-        let listed = if texts.len() == 1 { texts.concat() } else { format!("[{}]", texts.join(", ")) };
+        let listed = aggregate(errors.iter().map(FieldError::to_string));
         let dot = if group.is_empty() { "" } else { "." };
         let mut status = Self::new(422, "Invalid", format!("{kind}{dot}{group} {name:?} is invalid: {listed}"))
             .about(group, kind, name);
@@ -93,4 +87,11 @@ impl Status {
         status.set_or_remove("details", &self.details);
         status
     }
+}
+
+/// Several errors as one, each said once.
+pub fn aggregate(errors: impl IntoIterator<Item = String>) -> String {
+    let mut seen = std::collections::BTreeSet::new();
+    let texts: Vec<String> = errors.into_iter().filter(|text| seen.insert(text.clone())).collect();
+    if texts.len() == 1 { texts.concat() } else { format!("[{}]", texts.join(", ")) }
 }

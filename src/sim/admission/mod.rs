@@ -1,5 +1,9 @@
 //! The admission chain, in the API server's order.
 
+mod usage;
+
+pub use usage::{counted_resource, quota_usage};
+
 use super::{json::Json, status::Result, world::World, write::Attempt};
 
 /// The mutating phase. For a deletion, `object` is null.

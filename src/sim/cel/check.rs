@@ -28,24 +28,21 @@ const NAMESPACES: [&str; 8] = ["optional", "sets", "strings", "format", "ip", "l
 pub struct Checked {
     pub result: Type,
     pub cost: u64,
-    /// The declared variables that it reads.
-    pub uses: Vec<String>,
 }
 
 /// Checks an expression against the variables that it will have.
 pub fn check(source: &str, variables: &[(&str, Type)]) -> Result<Checked, String> {
     let tree = parse(source)?;
-    let mut checker = Checker { variables: variables.to_vec(), uses: Vec::new(), errors: Vec::new(), cost: 0 };
+    let mut checker = Checker { variables: variables.to_vec(), errors: Vec::new(), cost: 0 };
     let result = checker.visit(&tree);
     if !checker.errors.is_empty() {
         return Err(describe(source, &checker.errors));
     }
-    Ok(Checked { result, cost: checker.cost, uses: checker.uses })
+    Ok(Checked { result, cost: checker.cost })
 }
 
 struct Checker<'a> {
     variables: Vec<(&'a str, Type)>,
-    uses: Vec<String>,
     errors: Vec<(u64, String)>,
     cost: u64,
 }
@@ -83,7 +80,6 @@ impl<'a> Checker<'a> {
             Expr::Literal(_) | Expr::Unspecified => Type::Unknown,
             Expr::Ident(name) => {
                 self.charge(1);
-                self.uses.push(name.clone());
                 let is_built_in = names_a_type(name) || NAMESPACES.contains(&name.as_str());
                 self.variable(name).unwrap_or_else(|| if is_built_in { Type::Unknown } else { self.undeclared(node, name) })
             }

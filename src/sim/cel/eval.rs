@@ -23,6 +23,7 @@ use crate::sim::{json::Str, pattern};
 
 /// As many steps as the API server's cost limit for one expression allows.
 const STEP_LIMIT: u32 = 1_000_000;
+pub const OVER_BUDGET: &str = "operation cancelled: actual cost limit exceeded";
 const NO_OVERLOAD: &str = "no such overload";
 
 type Outcome = Result<Value, String>;
@@ -53,6 +54,12 @@ impl<'a> Scope<'a> {
         self.value(&*parse(source)?)
     }
 
+    /// What a `messageExpression` gives, if that is fit to be shown.
+    pub fn message(&mut self, source: &str) -> Option<String> {
+        let Ok(Value::String(text)) = self.evaluate(source) else { return None };
+        Some(text.trim().to_owned()).filter(|text| (1..=5 * 1024).contains(&text.len()) && !text.contains('\n'))
+    }
+
     fn variable(&self, name: &str) -> Option<Outcome> {
         self.variables.iter().rev().find(|(own, _)| own == name).map(|(_, value)| value.clone())
     }
@@ -60,7 +67,7 @@ impl<'a> Scope<'a> {
     fn value(&mut self, node: &IdedExpr) -> Outcome {
         self.steps += 1;
         if self.steps > STEP_LIMIT {
-            return Err("operation cancelled: actual cost limit exceeded".into());
+            return Err(OVER_BUDGET.into());
         }
         match &node.expr {
             Expr::Literal(literal) => Value::try_from(literal.to_val().as_ref()).map_err(reword),

@@ -11,7 +11,7 @@ mod value;
 use std::{collections::BTreeMap, sync::Arc};
 
 pub use check::{Checked, check};
-pub use eval::Scope;
+pub use eval::{OVER_BUDGET, Scope};
 pub use kube_cel::cel::Value;
 use kube_cel::cel::{IdedExpr, ParseErrors, parser::Parser};
 use parking_lot::Mutex;
@@ -35,6 +35,11 @@ fn parse(source: &str) -> Parsed {
     });
     PARSED.lock().insert(source.into(), parsed.clone());
     parsed
+}
+
+/// Whether an expression reads that variable.
+pub fn mentions(source: &str, variable: &str) -> bool {
+    source.contains(variable) && parse(source).is_ok_and(|tree| tree.references().has_variable(variable))
 }
 
 fn parse_afresh(source: &str) -> Result<IdedExpr, ParseErrors> {
