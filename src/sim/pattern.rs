@@ -35,7 +35,10 @@ fn translate(source: &str) -> Result<String, String> {
         if let Some(length) = repetition(rest)? {
             let length = length + usize::from(rest[length..].starts_with('?'));
             if let Some(earlier) = last_repeat {
-                return Err(error("invalid nested repetition operator", &earlier[..earlier.len() - rest.len() + length]));
+                return Err(error(
+                    "invalid nested repetition operator",
+                    &earlier[..earlier.len() - rest.len() + length],
+                ));
             } else if !has_operand {
                 return Err(error("missing argument to repetition operator", &rest[..length]));
             }
@@ -71,7 +74,8 @@ fn repetition(rest: &str) -> Result<Option<usize>, String> {
         return Ok(rest.starts_with(['*', '+', '?']).then_some(1));
     };
     let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
-    let (Ok(least), Ok(most)) = (least.parse::<u64>(), if most.is_empty() { least } else { most }.parse::<u64>()) else {
+    let (Ok(least), Ok(most)) = (least.parse::<u64>(), if most.is_empty() { least } else { most }.parse::<u64>())
+    else {
         return Ok(None);
     };
     if least > most || most > 1000 {

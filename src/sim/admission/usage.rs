@@ -14,14 +14,18 @@ const CLASS_SUFFIX: &str = ".storageclass.storage.k8s.io/";
 pub fn quota_usage(world: &World, quota: &Json) -> Json {
     let mut used = Amounts::new();
     let mut resources = Vec::new();
-    for (name, resource) in quota["spec"]["hard"].entries().filter_map(|(name, _)| Some((name, counted_resource(name)?))) {
+    for (name, resource) in
+        quota["spec"]["hard"].entries().filter_map(|(name, _)| Some((name, counted_resource(name)?)))
+    {
         if !resource.plural.is_empty() {
             used.insert(name.clone(), Quantity::default());
             resources.extend((!resources.contains(&resource)).then_some(resource));
         }
     }
     for resource in &resources {
-        for object in world.store.within(resource, quota.namespace()).filter(|object| is_in_scope(quota, resource, object)) {
+        for object in
+            world.store.within(resource, quota.namespace()).filter(|object| is_in_scope(quota, resource, object))
+        {
             for (name, amount) in usage(resource, object) {
                 used.entry(name).and_modify(|total| *total += amount);
             }
@@ -53,7 +57,7 @@ pub fn usage(resource: &Resource, object: &Json) -> Amounts {
     let one = Quantity::from(1);
     let spec = &object["spec"];
     let mut used = Amounts::from([(format_str!("count/{resource}"), one)]);
-    let mut count = |name: &str, amount| drop(used.insert(Str::from(name), amount));
+    let mut count = |name: &str, amount| used.extend([(Str::from(name), amount)]);
     match resource.parts() {
         ("", "pods") if !matches!(object["status"]["phase"].str(), "Succeeded" | "Failed") => {
             count("pods", one);
@@ -66,8 +70,9 @@ pub fn usage(resource: &Resource, object: &Json) -> Amounts {
         ("", "services") => {
             let is_balanced = spec["type"] == "LoadBalancer";
             let allocates = spec["allocateLoadBalancerNodePorts"].as_bool() != Some(false);
-            let has_node_port =
-                |port: &&Json| spec["type"] == "NodePort" || (is_balanced && (allocates || port["nodePort"].int() != 0));
+            let has_node_port = |port: &&Json| {
+                spec["type"] == "NodePort" || (is_balanced && (allocates || port["nodePort"].int() != 0))
+            };
             count("services", one);
             count("services.loadbalancers", i64::from(is_balanced).into());
             count("services.nodeports", (spec["ports"].items().iter().filter(has_node_port).count() as i64).into());
@@ -99,7 +104,9 @@ pub fn is_in_scope(quota: &Json, resource: &Resource, object: &Json) -> bool {
             "VolumeAttributesClass" => resource == CLAIMS && selects(&spec["volumeAttributesClassName"]),
             _ if resource != PODS => false,
             "Terminating" | "NotTerminating" => spec["activeDeadlineSeconds"].is_null() == (scope == "NotTerminating"),
-            "BestEffort" | "NotBestEffort" => (pod::quality_of_service(spec) == "BestEffort") == (scope == "BestEffort"),
+            "BestEffort" | "NotBestEffort" => {
+                (pod::quality_of_service(spec) == "BestEffort") == (scope == "BestEffort")
+            }
             "PriorityClass" => selects(&spec["priorityClassName"]),
             _ => has_affinity_across_namespaces(&spec["affinity"]),
         }

@@ -17,7 +17,11 @@ use crate::sim::{
 /// Checks the creation or update of a role or a binding. Anything else passes.
 pub fn prevent_escalation(world: &World, attempt: &Attempt, object: &Json) -> Result<()> {
     let Attempt { resource, namespace, user, .. } = *attempt;
-    if resource.group != ROLES.group || object.is_null() || user.is_in(MASTERS) || only_collects_garbage(attempt, object) {
+    if resource.group != ROLES.group
+        || object.is_null()
+        || user.is_in(MASTERS)
+        || only_collects_garbage(attempt, object)
+    {
         return Ok(());
     }
     let refuse = |why: &str| Status::forbidden(resource, object.name(), why);
@@ -38,8 +42,7 @@ pub fn prevent_escalation(world: &World, attempt: &Attempt, object: &Json) -> Re
     confirm_held(world, attempt, object["rules"].items()).map_err(|why| refuse(&why))?;
     let aggregates = |role: &Json| !role["aggregationRule"]["clusterRoleSelectors"].items().is_empty();
     if aggregates(object) || attempt.old.is_some_and(aggregates) {
-        let everything =
-            json!([{"verbs": ["*"], "apiGroups": ["*"], "resources": ["*"]}, {"verbs": ["*"], "nonResourceURLs": ["*"]}]);
+        let everything = json!([{"verbs": ["*"], "apiGroups": ["*"], "resources": ["*"]}, {"verbs": ["*"], "nonResourceURLs": ["*"]}]);
         confirm_held(world, attempt, everything.items())
             .map_err(|_| refuse("must have cluster-admin privileges to use the aggregationRule"))?;
     }
@@ -68,10 +71,14 @@ fn confirm_held(world: &World, attempt: &Attempt, rules: &[Json]) -> Result<(), 
         if names.is_empty() {
             names.push(None);
         }
-        for (group, whole) in listed("apiGroups").flat_map(|group| listed("resources").map(move |whole| (group, whole))) {
+        for (group, whole) in listed("apiGroups").flat_map(|group| listed("resources").map(move |whole| (group, whole)))
+        {
             let (resource, subresource) = whole.split_once('/').unwrap_or((whole, ""));
             for (verb, name) in listed("verbs").flat_map(|verb| names.iter().map(move |name| (verb, *name))) {
-                if lacks(verb, Target::Resource { group, resource, subresource, namespace: "", name: name.unwrap_or("") }) {
+                if lacks(
+                    verb,
+                    Target::Resource { group, resource, subresource, namespace: "", name: name.unwrap_or("") },
+                ) {
                     verbs_lacking.entry((group, whole, name)).or_default().push(verb);
                 }
             }
@@ -93,7 +100,9 @@ fn confirm_held(world: &World, attempt: &Attempt, rules: &[Json]) -> Result<(), 
     let lines = Vec::from_iter(lines).join("\n");
     let unresolved =
         if unresolved.is_empty() { String::new() } else { format!("; resolution errors: [{}]", unresolved.join(" ")) };
-    Err(format!("user {user:?} (groups={groups}) is attempting to grant RBAC permissions not currently held:\n{lines}{unresolved}"))
+    Err(format!(
+        "user {user:?} (groups={groups}) is attempting to grant RBAC permissions not currently held:\n{lines}{unresolved}"
+    ))
 }
 
 /// As Go's `%q` prints a list.

@@ -85,8 +85,10 @@ pub fn check(world: &World, request: &wire::Request, info: &RequestInfo) -> Resu
         require(world, &user, &Access { verb: &verb, target: Target::Path(request.uri().path()) })?;
     } else {
         // Asking for one name by selector needs only the right to that name.
-        let selector = query_value(request.uri(), "fieldSelector").filter(|_| matches!(info.verb, Verb::List | Verb::Watch));
-        let selected = selector.iter().flat_map(|terms| terms.split(',')).find_map(|term| term.strip_prefix("metadata.name="));
+        let selector =
+            query_value(request.uri(), "fieldSelector").filter(|_| matches!(info.verb, Verb::List | Verb::Watch));
+        let selected =
+            selector.iter().flat_map(|terms| terms.split(',')).find_map(|term| term.strip_prefix("metadata.name="));
         require(world, &user, &Access::of(info, selected.map_or(&info.name, |name| name.trim_start_matches('='))))?;
     }
     Ok(user)

@@ -61,7 +61,9 @@ impl<'a> Access<'a> {
             why = format!("{why}: {reason}");
         }
         match self.target {
-            Target::Path(_) => Status { details: Json::object(), ..Status::new(403, "Forbidden", format!("forbidden: {why}")) },
+            Target::Path(_) => {
+                Status { details: Json::object(), ..Status::new(403, "Forbidden", format!("forbidden: {why}")) }
+            }
             Target::Resource { .. } => Status::forbidden(&resource, name, &why),
         }
     }
@@ -78,7 +80,9 @@ impl<'a> Access<'a> {
             }),
             Target::Resource { group, resource, subresource, name, .. } => {
                 let covers = |listed: &str| match listed.split_once('/') {
-                    Some((whole, part)) if !subresource.is_empty() => part == subresource && (whole == "*" || whole == resource),
+                    Some((whole, part)) if !subresource.is_empty() => {
+                        part == subresource && (whole == "*" || whole == resource)
+                    }
                     _ => listed == "*" || (subresource.is_empty() && listed == resource),
                 };
                 let names = rule["resourceNames"].items();
@@ -105,7 +109,10 @@ pub fn decide(world: &World, user: &User, access: &Access) -> Decision {
             Err(status) => missing.push(status.message),
         }
     }
-    Decision { allowed: false, reason: if missing.is_empty() { String::new() } else { format!("RBAC: {}", aggregate(missing)) } }
+    Decision {
+        allowed: false,
+        reason: if missing.is_empty() { String::new() } else { format!("RBAC: {}", aggregate(missing)) },
+    }
 }
 
 /// Every rule that applies to a user in a namespace, and the errors for bound roles that do not exist.

@@ -109,7 +109,8 @@ fn spec_errors(spec: &Json, names_user: bool) -> Vec<FieldError> {
 /// A review has no metadata, except that a local one is in the namespace that it asks about.
 fn scope_errors(review: &Json, namespace: &str) -> Vec<FieldError> {
     let mut errors = Vec::new();
-    if review["metadata"].entries().any(|(key, value)| !value.is_null() && key != "managedFields" && key != "namespace") {
+    if review["metadata"].entries().any(|(key, value)| !value.is_null() && key != "managedFields" && key != "namespace")
+    {
         let detail = if namespace.is_empty() { "must be empty" } else { "must be empty except for namespace" };
         errors.push(FieldError::invalid("metadata", &review["metadata"], detail));
     }
@@ -117,11 +118,17 @@ fn scope_errors(review: &Json, namespace: &str) -> Vec<FieldError> {
         return errors;
     }
     let spec = &review["spec"];
-    if let Some(asked) = spec.get("resourceAttributes").map(|asked| asked["namespace"].str()).filter(|asked| *asked != namespace) {
+    if let Some(asked) =
+        spec.get("resourceAttributes").map(|asked| asked["namespace"].str()).filter(|asked| *asked != namespace)
+    {
         errors.push(FieldError::invalid("spec.resourceAttributes.namespace", asked, "must match metadata.namespace"));
     }
     if let Some(path) = spec.get("nonResourceAttributes") {
-        errors.push(FieldError::invalid("spec.nonResourceAttributes", shown(path), "disallowed on this kind of request"));
+        errors.push(FieldError::invalid(
+            "spec.nonResourceAttributes",
+            shown(path),
+            "disallowed on this kind of request",
+        ));
     }
     errors
 }

@@ -31,17 +31,22 @@ fn key(world: &World) -> hmac::Key {
 }
 
 fn sign(world: &World, claims: &Json) -> String {
-    let signed = format!("{}.{}", BASE64.encode(r#"{"alg":"HS256","kid":"kubesquall"}"#), BASE64.encode(claims.to_vec()));
+    let signed =
+        format!("{}.{}", BASE64.encode(r#"{"alg":"HS256","kid":"kubesquall"}"#), BASE64.encode(claims.to_vec()));
     format!("{signed}.{}", BASE64.encode(hmac::sign(&key(world), signed.as_bytes())))
 }
 
 /// The token for a Secret of type `kubernetes.io/service-account-token`. It lasts as long as both objects do.
 pub fn legacy_token(world: &World, account: &Json, secret: &str) -> String {
-    let mut claims = json!({"iss": LEGACY_ISSUER, "sub": User::service_account(account.namespace(), account.name()).name});
+    let mut claims =
+        json!({"iss": LEGACY_ISSUER, "sub": User::service_account(account.namespace(), account.name()).name});
     let (namespace, name, uid) = (account.namespace(), account.name(), account.uid());
-    for (claim, value) in
-        [("namespace", namespace), ("secret.name", secret), ("service-account.name", name), ("service-account.uid", uid)]
-    {
+    for (claim, value) in [
+        ("namespace", namespace),
+        ("secret.name", secret),
+        ("service-account.name", name),
+        ("service-account.uid", uid),
+    ] {
         claims.set(&format!("{LEGACY_CLAIM}/{claim}"), value);
     }
     sign(world, &claims)
@@ -79,7 +84,10 @@ pub fn request_token(world: &mut World, namespace: &str, name: &str, mut request
         "aud": &spec["audiences"], "exp": expiry, "iat": now.as_second(), "nbf": now.as_second(), "iss": ISSUER,
         "jti": world.new_uid(), "kubernetes.io": private, "sub": User::service_account(namespace, name).name,
     });
-    request.set("status", json!({"token": sign(world, &claims), "expirationTimestamp": Timestamp::from_second(expiry).ok()}));
+    request.set(
+        "status",
+        json!({"token": sign(world, &claims), "expirationTimestamp": Timestamp::from_second(expiry).ok()}),
+    );
     let metadata = request.at("metadata");
     metadata.set("name", name);
     metadata.set("namespace", namespace);
@@ -99,13 +107,19 @@ fn bind(world: &World, account: &Json, wanted: &Json, private: &mut Json) -> Res
         ("", "Pod") => (PODS, account.namespace()),
         ("", "Secret") => (SECRETS, account.namespace()),
         ("", "Node") => (NODES, ""),
-        _ => return Err(Status::bad_request(format!("cannot bind token to object of type {group}/{version}, Kind={kind}"))),
+        _ => {
+            return Err(Status::bad_request(format!(
+                "cannot bind token to object of type {group}/{version}, Kind={kind}"
+            )));
+        }
     };
     let object = world.store.get(resource, namespace, name).ok_or_else(|| Status::not_found(resource, name))?;
     if kind == "Pod" {
         if object["spec"]["serviceAccountName"] != account.name() {
             let account = account.name();
-            let why = format!("cannot bind token for serviceaccount {account:?} to pod running with different serviceaccount name.");
+            let why = format!(
+                "cannot bind token for serviceaccount {account:?} to pod running with different serviceaccount name."
+            );
             return Err(Status::bad_request(why));
         }
         if let Some(node) = object["spec"]["nodeName"].as_str() {
@@ -134,7 +148,11 @@ pub fn verify(world: &World, token: &str, audiences: &[Json]) -> Result<Bearer, 
     let audiences: Vec<Json> = offered.iter().filter(|audience| wanted.contains(audience)).cloned().collect();
     if audiences.is_empty() {
         let listed = |items: &[Json]| items.iter().map(Json::to_string).collect::<Vec<_>>().join(" ");
-        return Err(format!("token audiences [{}] is invalid for the target audiences [{}]", listed(offered), listed(wanted)));
+        return Err(format!(
+            "token audiences [{}] is invalid for the target audiences [{}]",
+            listed(offered),
+            listed(wanted)
+        ));
     }
     let user = if is_legacy { legacy_holder(world, &claims) } else { holder(world, &claims) };
     Ok(Bearer { user: user?, audiences })
@@ -175,7 +193,8 @@ fn holder(world: &World, claims: &Json) -> Result<User, String> {
         return Err("service account token has been invalidated".into());
     }
     let mut user = User { uid: account["uid"].str().into(), ..User::service_account(namespace, name) };
-    user.extra.insert("authentication.kubernetes.io/credential-id".into(), vec![format_str!("JTI={}", claims["jti"].str())]);
+    user.extra
+        .insert("authentication.kubernetes.io/credential-id".into(), vec![format_str!("JTI={}", claims["jti"].str())]);
     for kind in ["pod", "node"] {
         for (field, value) in private[kind].entries() {
             user.extra.insert(format_str!("authentication.kubernetes.io/{kind}-{field}"), vec![Str::from(value.str())]);

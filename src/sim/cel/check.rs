@@ -81,7 +81,8 @@ impl<'a> Checker<'a> {
             Expr::Ident(name) => {
                 self.charge(1);
                 let is_built_in = names_a_type(name) || NAMESPACES.contains(&name.as_str());
-                self.variable(name).unwrap_or_else(|| if is_built_in { Type::Unknown } else { self.undeclared(node, name) })
+                self.variable(name)
+                    .unwrap_or_else(|| if is_built_in { Type::Unknown } else { self.undeclared(node, name) })
             }
             Expr::Select(select) => {
                 let holder = self.visit(&select.operand);
@@ -92,7 +93,8 @@ impl<'a> Checker<'a> {
             Expr::List(list) => {
                 self.charge(10);
                 let items: Vec<Type> = list.elements.iter().map(|item| self.visit(item)).collect();
-                let alike = |first: &&Type| first.is_plain() && items.iter().all(|item| item.to_string() == first.to_string());
+                let alike =
+                    |first: &&Type| first.is_plain() && items.iter().all(|item| item.to_string() == first.to_string());
                 Type::List(items.first().filter(alike).cloned().unwrap_or(Type::Unknown).into(), items.len() as u64)
             }
             Expr::Map(literal) => {
@@ -134,7 +136,8 @@ impl<'a> Checker<'a> {
         let name = call.func_name.as_str();
         match (name, call.args.as_slice(), call.target.as_ref().map(|target| &target.expr)) {
             (op::CONDITIONAL, [test, then, otherwise], _) => {
-                let (test, (then, one), (otherwise, other)) = (self.visit(test), self.weigh(then), self.weigh(otherwise));
+                let (test, (then, one), (otherwise, other)) =
+                    (self.visit(test), self.weigh(then), self.weigh(otherwise));
                 self.charge(one.max(other));
                 let agree = then.to_string() == otherwise.to_string();
                 if [&test, &then, &otherwise].iter().all(|part| part.is_plain()) && !(agree && test == Type::Bool) {
@@ -146,7 +149,9 @@ impl<'a> Checker<'a> {
                 let holder = self.visit(holder);
                 return self.field(field, &holder, name.inner()).optional();
             }
-            (_, args, Some(Expr::Ident(prefix))) if NAMESPACES.contains(&prefix.as_str()) && self.variable(prefix).is_none() => {
+            (_, args, Some(Expr::Ident(prefix)))
+                if NAMESPACES.contains(&prefix.as_str()) && self.variable(prefix).is_none() =>
+            {
                 args.iter().for_each(|arg| drop(self.visit(arg)));
                 return returned_by(&format!("{prefix}.{name}")).unwrap_or(Type::Unknown);
             }
@@ -172,9 +177,10 @@ impl<'a> Checker<'a> {
         }
         match (name, operands.as_slice()) {
             ("value" | "orValue", [Type::Optional(inner), ..]) => (**inner).clone(),
-            ("size" | "contains" | "startsWith" | "endsWith" | "matches", [Type::Int | Type::Bool | Type::Double, rest @ ..])
-                if rest.iter().all(Type::is_plain) =>
-            {
+            (
+                "size" | "contains" | "startsWith" | "endsWith" | "matches",
+                [Type::Int | Type::Bool | Type::Double, rest @ ..],
+            ) if rest.iter().all(Type::is_plain) => {
                 let receivers = usize::from(call.target.is_some());
                 let receiver = if receivers == 1 { format!("{}.", operands[0]) } else { String::new() };
                 let applied = format!("{receiver}({})", listed(&operands[receivers..]));
@@ -200,7 +206,9 @@ impl<'a> Checker<'a> {
             }
             (op::LOGICAL_NOT, [operand]) => (*operand == Type::Bool, Type::Bool),
             (op::EQUALS | op::NOT_EQUALS, _) => (alike, Type::Bool),
-            (op::LESS | op::LESS_EQUALS | op::GREATER | op::GREATER_EQUALS, _) => (alike || operands.iter().all(is_number), Type::Bool),
+            (op::LESS | op::LESS_EQUALS | op::GREATER | op::GREATER_EQUALS, _) => {
+                (alike || operands.iter().all(is_number), Type::Bool)
+            }
             (op::IN, [item, Type::List(listed, _)]) => (item.to_string() == listed.to_string(), Type::Bool),
             (op::IN | op::NOT_STRICTLY_FALSE, _) => (true, Type::Bool),
             (op::INDEX, [holder, _]) => (true, holder.item()),
@@ -234,10 +242,14 @@ fn cost_of(function: &str, operands: &[Type]) -> u64 {
         (op::EQUALS | op::NOT_EQUALS, [left, right]) => read(left).min(read(right)),
         (op::IN, [_, Type::List(_, size)]) => *size,
         (op::ADD, [Type::String(left), Type::String(right)]) => left.saturating_add(*right).div_ceil(10),
-        ("matches" | "find" | "findAll", [text, pattern, ..]) => (text.size() / 10 + 1).saturating_mul(pattern.size().div_ceil(4)),
+        ("matches" | "find" | "findAll", [text, pattern, ..]) => {
+            (text.size() / 10 + 1).saturating_mul(pattern.size().div_ceil(4))
+        }
         ("contains", [text, part]) => read(text).saturating_mul(read(part)),
         ("startsWith" | "endsWith", [_, part]) => read(part),
-        ("lowerAscii" | "upperAscii" | "trim" | "substring" | "isIP" | "isCIDR" | "isQuantity", [text, ..]) => read(text),
+        ("lowerAscii" | "upperAscii" | "trim" | "substring" | "isIP" | "isCIDR" | "isQuantity", [text, ..]) => {
+            read(text)
+        }
         ("split" | "replace", [text, ..]) => text.size().div_ceil(5),
         _ => 1,
     }

@@ -137,7 +137,8 @@ impl<'a> Scope<'a> {
             let item = if matches!(range, Value::Map(_)) { place } else { item };
             let bound = [(Str::from(&fold.accu_var), total.clone()), (Str::from(&fold.iter_var), Ok(item))];
             let step = self.with(bound, |scope| {
-                (scope.truth(&fold.loop_cond) != Ok(false) && scope.steps <= STEP_LIMIT).then(|| scope.value(&fold.loop_step))
+                (scope.truth(&fold.loop_cond) != Ok(false) && scope.steps <= STEP_LIMIT)
+                    .then(|| scope.value(&fold.loop_step))
             });
             let Some(step) = step else { break };
             total = step;
@@ -166,7 +167,8 @@ impl<'a> Scope<'a> {
             Expr::Ident(prefix) if self.variable(prefix).is_none() => Some(prefix),
             _ => None,
         });
-        let target = call.target.as_ref().filter(|_| namespace.is_none()).map(|target| self.value(target)).transpose()?;
+        let target =
+            call.target.as_ref().filter(|_| namespace.is_none()).map(|target| self.value(target)).transpose()?;
         if let Some(result) = target.as_ref().and_then(|target| self.expand(name, target, &call.args)) {
             return result;
         }
@@ -207,10 +209,11 @@ impl<'a> Scope<'a> {
     fn over_pairs(&mut self, name: &str, target: &Value, [first, second]: [Str; 2], steps: &[IdedExpr]) -> Outcome {
         let mut results = Vec::new();
         for (place, item) in pairs(target)? {
-            let result = self.with([(first.clone(), Ok(place.clone())), (second.clone(), Ok(item))], |scope| match steps {
-                [filter, _] if !scope.truth(filter)? => Ok(None),
-                _ => scope.value(&steps[steps.len() - 1]).map(Some),
-            });
+            let result =
+                self.with([(first.clone(), Ok(place.clone())), (second.clone(), Ok(item))], |scope| match steps {
+                    [filter, _] if !scope.truth(filter)? => Ok(None),
+                    _ => scope.value(&steps[steps.len() - 1]).map(Some),
+                });
             results.extend(result?.map(|value| (place, value)));
         }
         let held = results.iter().filter(|(_, value)| *value == Value::Bool(true)).count();
@@ -291,9 +294,11 @@ fn operate(name: &str, args: &[Value]) -> Option<Outcome> {
         }
         ("type", [value]) => Ok(type_value(type_name(value))),
         ("dyn", [value]) | ("bool", [value @ Value::Bool(_)]) => Ok(value.clone()),
-        ("bool", [Value::String(text)]) => {
-            text.to_lowercase().parse().map(Value::Bool).map_err(|_| "type conversion error from 'string' to 'bool'".into())
-        }
+        ("bool", [Value::String(text)]) => text
+            .to_lowercase()
+            .parse()
+            .map(Value::Bool)
+            .map_err(|_| "type conversion error from 'string' to 'bool'".into()),
         ("string", [Value::Bool(value)]) => Ok(value.to_string().into()),
         ("size" | "matches", [receiver, rest @ ..]) => return method(name, receiver, rest),
         _ => return None,
@@ -305,9 +310,13 @@ fn method(name: &str, receiver: &Value, args: &[Value]) -> Option<Outcome> {
         ("size", Value::String(text), []) => Value::Int(text.chars().count() as i64),
         ("size", Value::List(items), []) => Value::Int(items.len() as i64),
         ("size", Value::Map(members), []) => Value::Int(members.map.len() as i64),
-        ("matches", Value::String(text), [Value::String(source)]) => return Some(pattern::is_match(source, text).map(Value::Bool)),
+        ("matches", Value::String(text), [Value::String(source)]) => {
+            return Some(pattern::is_match(source, text).map(Value::Bool));
+        }
         ("hasValue", _, []) => Value::Bool(as_optional(receiver)?.is_some()),
-        ("value", _, []) => return Some(as_optional(receiver)?.cloned().ok_or_else(|| "optional.none() dereference".into())),
+        ("value", _, []) => {
+            return Some(as_optional(receiver)?.cloned().ok_or_else(|| "optional.none() dereference".into()));
+        }
         ("orValue", _, [fallback]) => as_optional(receiver)?.unwrap_or(fallback).clone(),
         _ => return None,
     }))

@@ -64,7 +64,8 @@ fn describe(source: &str, errors: &[(u64, String)]) -> String {
     // The parser gives up its table of positions only with an error, so one is appended.
     let failed = parse_afresh(&format!("{source}\n&& has(1)")).err();
     let positions = failed.and_then(|failed| failed.errors.into_iter().next()?.source_info);
-    let offset = |node| positions.as_ref().and_then(|table| table.offset_for(node)).map_or(0, |(start, _)| start as usize);
+    let offset =
+        |node| positions.as_ref().and_then(|table| table.offset_for(node)).map_or(0, |(start, _)| start as usize);
     let mut errors: Vec<(usize, &String)> = errors.iter().map(|(node, message)| (offset(*node), message)).collect();
     errors.sort();
     let located = errors.into_iter().map(|(offset, message)| {
@@ -77,7 +78,8 @@ fn describe(source: &str, errors: &[(u64, String)]) -> String {
 
 /// The property that a field name stands for: `a__dash__b` is `a-b`, and `__if__` is `if`.
 fn unescape(field: &str) -> String {
-    const ESCAPES: [(&str, &str); 4] = [("__dash__", "-"), ("__dot__", "."), ("__slash__", "/"), ("__underscores__", "__")];
+    const ESCAPES: [(&str, &str); 4] =
+        [("__dash__", "-"), ("__dot__", "."), ("__slash__", "/"), ("__underscores__", "__")];
     let name = ESCAPES.iter().fold(field.to_owned(), |name, (escape, plain)| name.replace(escape, plain));
     let keyword = field.strip_prefix("__").and_then(|rest| rest.strip_suffix("__"));
     if name == field { keyword.unwrap_or(field).into() } else { name }

@@ -138,7 +138,8 @@ pub fn smallest_encoding(schema: &Json) -> u64 {
         ("string", "date-time") => 21,
         ("string" | "array", _) => 2,
         ("object", _) => {
-            let required = schema["required"].items().iter().map(|name| (name.str(), &schema["properties"][name.str()]));
+            let required =
+                schema["required"].items().iter().map(|name| (name.str(), &schema["properties"][name.str()]));
             let needed = required.filter(|(_, property)| !property.is_null() && property["default"].is_null());
             2 + needed.map(|(name, property)| name.len() as u64 + smallest_encoding(property) + 4).sum::<u64>()
         }

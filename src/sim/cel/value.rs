@@ -30,7 +30,9 @@ pub fn to_value(json: &Json, schema: &Json) -> Value {
         Json::Int(value) => Value::Int(*value),
         Json::Float(value) => Value::Float(value.0),
         Json::Str(text) => formatted(text, schema["format"].str()).unwrap_or_else(|| text.as_str().into()),
-        Json::Array(items) => Value::List(Arc::new(items.iter().map(|item| to_value(item, &schema["items"])).collect())),
+        Json::Array(items) => {
+            Value::List(Arc::new(items.iter().map(|item| to_value(item, &schema["items"])).collect()))
+        }
         Json::Object(members) => {
             let (properties, others) = (&schema["properties"], &schema["additionalProperties"]);
             let present = members.iter().filter(|(_, value)| !value.is_null() || !others.is_null());

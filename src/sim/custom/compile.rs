@@ -33,10 +33,15 @@ impl Compiler {
         if total > SCHEMA_BUDGET {
             compiler.costs.sort_by_key(|(cost, _)| std::cmp::Reverse(*cost));
             for (_, path) in compiler.costs.iter().take(4).filter(|(cost, _)| *cost >= SCHEMA_BUDGET / 100) {
-                let detail = "contributed to estimated rule cost total exceeding cost limit for entire OpenAPIv3 schema";
+                let detail =
+                    "contributed to estimated rule cost total exceeding cost limit for entire OpenAPIv3 schema";
                 root.report(FieldError::forbidden(path, detail));
             }
-            root.forbidden(&excess("x-kubernetes-validations estimated rule cost total for entire OpenAPIv3 schema", total, SCHEMA_BUDGET));
+            root.forbidden(&excess(
+                "x-kubernetes-validations estimated rule cost total for entire OpenAPIv3 schema",
+                total,
+                SCHEMA_BUDGET,
+            ));
         }
     }
 
@@ -72,14 +77,16 @@ impl Compiler {
                     self.charge(message, "estimated messageExpression cost", checked.cost);
                 }
                 Ok(_) => message.invalid_text(&internal::rule(&rule), "messageExpression must evaluate to a string"),
-                Err(why) => message.invalid_text(&internal::rule(&rule), &format!("messageExpression compilation failed: {why}")),
+                Err(why) => message
+                    .invalid_text(&internal::rule(&rule), &format!("messageExpression compilation failed: {why}")),
             }
         }
         if !cel::mentions(source.str(), "oldSelf") {
             let optional = rule.at("optionalOldSelf");
             optional.invalid_if(!optional.is_null(), "may not be set if oldSelf is not used in rule");
         } else if let Some(list) = place.unpaired {
-            source.invalid(&format!("oldSelf cannot be used on the uncorrelatable portion of the schema within {list}"));
+            source
+                .invalid(&format!("oldSelf cannot be used on the uncorrelatable portion of the schema within {list}"));
         }
     }
 

@@ -51,7 +51,10 @@ fn note_stored_version(crd: &mut Json) {
 
 pub fn prepare(attempt: &Attempt, crd: &mut Json) {
     let Some(old) = attempt.old else {
-        crd.set("status", json!({"conditions": null, "acceptedNames": {"plural": "", "kind": ""}, "storedVersions": null}));
+        crd.set(
+            "status",
+            json!({"conditions": null, "acceptedNames": {"plural": "", "kind": ""}, "storedVersions": null}),
+        );
         crd.at("metadata").set("generation", 1);
         return note_stored_version(crd);
     };
@@ -119,7 +122,10 @@ fn check_spec(spec: Field) {
         version.at("schema.openAPIV3Schema").required_if(version["schema"]["openAPIV3Schema"].is_null(), "");
     }
     let (mut own, mut shared) = (spec["versions"].clone(), Json::object());
-    for key in SHARED.into_iter().filter(|key| spec["versions"].items().iter().all(|version| version[*key] == spec["versions"][0][*key])) {
+    for key in SHARED
+        .into_iter()
+        .filter(|key| spec["versions"].items().iter().all(|version| version[*key] == spec["versions"][0][*key]))
+    {
         shared.set_or_remove(key, &own[0][key]);
         if !own.is_null() {
             own.items_mut().iter_mut().for_each(|version| drop(version.remove(key)));
@@ -144,7 +150,12 @@ fn check_spec(spec: Field) {
     }
     spec.at("names").needs(&["plural", "singular", "kind", "listKind"]);
     check_names(spec.at("names"));
-    check_parts(spec.holding(&shared), "validation", &spec["versions"][0], spec["versions"].items().iter().any(has_status));
+    check_parts(
+        spec.holding(&shared),
+        "validation",
+        &spec["versions"][0],
+        spec["versions"].items().iter().any(has_status),
+    );
     check_conversion(spec.at("conversion"));
 }
 
@@ -155,7 +166,10 @@ fn spelled(field: Field, syntax: syntax::Syntax) {
 }
 
 fn check_names(names: Field) {
-    ["plural", "singular"].into_iter().filter_map(|key| names.given(key)).for_each(|name| spelled(name, syntax::dns_1035_label));
+    ["plural", "singular"]
+        .into_iter()
+        .filter_map(|key| names.given(key))
+        .for_each(|name| spelled(name, syntax::dns_1035_label));
     ["kind", "listKind"].into_iter().filter_map(|key| names.given(key)).for_each(|kind| check_kind(kind, kind.str()));
     names.each("shortNames").for_each(|name| spelled(name, syntax::dns_1035_label));
     let is_ambiguous = !names["kind"].str().is_empty() && names["kind"] == names["listKind"];
@@ -171,7 +185,9 @@ fn check_deprecation(version: Field) {
     warning.invalid_if(warning.str().len() > 256, "must be <= 256 characters long");
     warning.invalid_if(warning.is_blank(), "must not be an empty string");
     if let Some(index) = warning.str().find(char::is_control) {
-        warning.invalid(&format!("must only contain printable UTF-8 characters; non-printable character found at index {index}"));
+        warning.invalid(&format!(
+            "must only contain printable UTF-8 characters; non-printable character found at index {index}"
+        ));
     }
 }
 
@@ -181,7 +197,11 @@ fn check_parts(holder: Field, schema_name: &str, version: &Json, has_status: boo
         keywords::check_schema(schema, has_status);
     }
     if let Some(scale) = holder.some("subresources.scale") {
-        for (key, parts) in [("specReplicasPath", &[".spec"][..]), ("statusReplicasPath", &[".status"]), ("labelSelectorPath", &[".spec", ".status"])] {
+        for (key, parts) in [
+            ("specReplicasPath", &[".spec"][..]),
+            ("statusReplicasPath", &[".status"]),
+            ("labelSelectorPath", &[".spec", ".status"]),
+        ] {
             let path = if parts.len() == 1 { scale.needed(key) } else { scale.given(key) };
             if let Some(path) = path.filter(|path| is_simple(*path)) {
                 let is_inside = parts.iter().any(|part| path.str().starts_with(&format!("{part}.")));
@@ -203,7 +223,10 @@ fn is_simple(path: Field) -> bool {
 
 fn check_column(column: Field) {
     column.needs(&["name"]);
-    for (key, allowed) in [("type", "boolean,date,integer,number,string"), ("format", "byte,date,date-time,double,float,int32,int64,password")] {
+    for (key, allowed) in [
+        ("type", "boolean,date,integer,number,string"),
+        ("format", "byte,date,date-time,double,float,int32,int64,password"),
+    ] {
         let detail = format!("must be one of {allowed}");
         if let Some(given) = if key == "type" { column.needed_because(key, &detail) } else { column.given(key) } {
             given.invalid_if(!allowed.split(',').any(|one| *given == one), &detail);
@@ -253,7 +276,11 @@ fn check_conversion(conversion: Field) {
     versions.required_if(versions.is_blank(), "");
     let mut seen = BTreeSet::new();
     for version in versions.elements() {
-        if seen.insert(version.value.str()) { version.is(syntax::dns_1035_label) } else { version.invalid("duplicate version") }
+        if seen.insert(version.value.str()) {
+            version.is(syntax::dns_1035_label)
+        } else {
+            version.invalid("duplicate version")
+        }
     }
     let is_understood = seen.is_empty() || seen.contains("v1") || seen.contains("v1beta1");
     versions.invalid_if(!is_understood, "must include at least one of v1, v1beta1");
@@ -274,7 +301,9 @@ fn check_stored_versions(stored: Field, versions: &[Json]) {
     if stored.is_blank() {
         return stored.invalid_as(stored.value, "must have at least one stored version");
     }
-    for version in versions.iter().filter(|version| version["storage"].is_true() && !stored.items().contains(&version["name"])) {
+    for version in
+        versions.iter().filter(|version| version["storage"].is_true() && !stored.items().contains(&version["name"]))
+    {
         stored.invalid(&format!("must have the storage version {}", version["name"].str()));
     }
     for name in stored.elements().filter(|name| !versions.iter().any(|version| version["name"] == **name)) {

@@ -59,7 +59,10 @@ pub fn check_embedded(object: Field, schema: &Json) {
             Some("") => field.invalid("must not be empty"),
             Some(kind) if name == "kind" => check_kind(field, kind),
             Some(version) => {
-                field.invalid_if(version.matches('/').count() > 1, &format!("unexpected GroupVersion string: {version}"));
+                field.invalid_if(
+                    version.matches('/').count() > 1,
+                    &format!("unexpected GroupVersion string: {version}"),
+                );
             }
         }
     }

@@ -27,7 +27,8 @@ pub fn rule(rule: &Json) -> String {
 
 /// The struct field that a JSON member is read into.
 pub fn name_of(key: &str) -> String {
-    let capitalised = |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
+    let capitalised =
+        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
     match key {
         "id" | "url" => key.to_uppercase(),
         "jsonPath" => "JSONPath".into(),
@@ -57,10 +58,13 @@ fn field_value(name: &str, value: &Json) -> String {
         "Schema" => written(value, "OpenAPIV3Schema"),
         "OpenAPIV3Schema" | "AllOf" | "OneOf" | "AnyOf" | "Not" => schema(value),
         "Items" => format!(r#"{{"Schema":{},"JSONSchemas":null}}"#, schema(value)),
-        "AdditionalProperties" if value.as_map().is_some() => format!(r#"{{"Allows":true,"Schema":{}}}"#, schema(value)),
+        "AdditionalProperties" if value.as_map().is_some() => {
+            format!(r#"{{"Allows":true,"Schema":{}}}"#, schema(value))
+        }
         "AdditionalProperties" => format!(r#"{{"Allows":{value},"Schema":null}}"#),
         "Properties" => {
-            let properties = value.entries().map(|(name, property)| format!("{}:{}", Json::from(name), schema(property)));
+            let properties =
+                value.entries().map(|(name, property)| format!("{}:{}", Json::from(name), schema(property)));
             format!("{{{}}}", properties.collect::<Vec<_>>().join(","))
         }
         "XValidations" => rule(value),

@@ -22,7 +22,10 @@ pub fn first<'a>(path: &str, root: &'a Json) -> Option<&'a Json> {
         } else {
             let choices;
             (choices, rest) = rest.strip_prefix('[')?.split_once(']')?;
-            found = found.into_iter().flat_map(|value| choices.split(',').flat_map(move |choice| choose(value, choice.trim()))).collect();
+            found = found
+                .into_iter()
+                .flat_map(|value| choices.split(',').flat_map(move |choice| choose(value, choice.trim())))
+                .collect();
         }
         rest = rest.trim_start();
     }
@@ -58,7 +61,9 @@ fn choose<'a>(value: &'a Json, choice: &str) -> Vec<&'a Json> {
         return first(&format!(".{name}"), value).into_iter().collect();
     }
     let items = value.items();
-    let position = |text: &str| usize::try_from(text.parse::<i64>().map(|at| if at < 0 { at + items.len() as i64 } else { at }).ok()?).ok();
+    let position = |text: &str| {
+        usize::try_from(text.parse::<i64>().map(|at| if at < 0 { at + items.len() as i64 } else { at }).ok()?).ok()
+    };
     let chosen = match choice.split(':').collect::<Vec<_>>()[..] {
         ["*"] => Some(items),
         [from, to, ..] => items.get(position(from).unwrap_or(0)..position(to).unwrap_or(items.len())),

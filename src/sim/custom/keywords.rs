@@ -29,17 +29,22 @@ pub fn check_schema(root: Field, has_status: bool) {
     if has_status {
         let is_allowed = |key: &str| AT_ROOT_WITH_STATUS.split(' ').any(|allowed| allowed == internal::name_of(key));
         if !root.entries().all(|(key, _)| is_allowed(key)) {
-            let detail = format!("only [{AT_ROOT_WITH_STATUS}] fields are allowed at the root of the schema if the status subresource is enabled");
+            let detail = format!(
+                "only [{AT_ROOT_WITH_STATUS}] fields are allowed at the root of the schema if the status subresource is enabled"
+            );
             root.invalid_text(&internal::schema(&root), &detail);
         } else if root["type"].as_str().is_some_and(|kind| kind != "object") {
-            root.at("type").invalid(r#"only "object" is allowed as the type at the root if the status subresource is enabled"#);
+            root.at("type")
+                .invalid(r#"only "object" is allowed as the type at the root if the status subresource is enabled"#);
         }
     }
     root.at("nullable").forbidden_if(root["nullable"].is_true(), "nullable cannot be true at the root");
 
     let path = root.to_string();
     let keyword_errors = check(&path, &root, |root| check_keywords(root, Place::Root));
-    let is_readable = !keyword_errors.iter().any(|error| error.body.ends_with(" is not supported") || error.body.ends_with("not an array"));
+    let is_readable = !keyword_errors
+        .iter()
+        .any(|error| error.body.ends_with(" is not supported") || error.body.ends_with("not an array"));
     let mut errors = if is_readable { check(&path, &root, structure::check) } else { Vec::new() };
     errors.sort_by_cached_key(FieldError::to_string);
     if is_readable && errors.is_empty() {
@@ -58,7 +63,10 @@ pub fn unknown_formats(schema: &Json, found: &mut Vec<String>) {
         found.extend((formats::conforms(format, "").is_none() || format.starts_with("k8s-")).then(|| format.into()));
     }
     let inner = schema["properties"].entries().map(|(_, property)| property);
-    inner.chain(schema.get("items")).chain(schema.get("additionalProperties")).for_each(|inner| unknown_formats(inner, found));
+    inner
+        .chain(schema.get("items"))
+        .chain(schema.get("additionalProperties"))
+        .for_each(|inner| unknown_formats(inner, found));
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,8 +89,12 @@ fn check_keywords(schema: Field, place: Place) {
     }
     let (kind, is_embedded) = (schema.at("type"), schema[EMBEDDED].is_true());
     kind.forbidden_if(*kind == "null", "type cannot be set to null, use nullable as an alternative");
-    schema.at("items").forbidden_if(!schema["items"].items().is_empty(), "items must be a schema object and not an array");
-    schema.at(EMBEDDED).forbidden_if(is_embedded && matches!(place, Place::Meta(_)), "must not be used inside of resource meta");
+    schema
+        .at("items")
+        .forbidden_if(!schema["items"].items().is_empty(), "items must be a schema object and not an array");
+    schema
+        .at(EMBEDDED)
+        .forbidden_if(is_embedded && matches!(place, Place::Meta(_)), "must not be used inside of resource meta");
     kind.may_be_one_of(&["array", "boolean", "integer", "number", "object", "string"]);
     let detail = "uniqueItems cannot be set to true since the runtime complexity becomes quadratic";
     schema.at("uniqueItems").forbidden_if(schema["uniqueItems"].is_true(), detail);
@@ -103,7 +115,9 @@ fn check_keywords(schema: Field, place: Place) {
     schema.some("items").into_iter().for_each(|items| check_keywords(items, within));
 
     schema.at(PRESERVES).invalid_if(schema[PRESERVES].as_bool() == Some(false), "must be true or undefined");
-    for (keyword, needed, values) in [(MAP_TYPE, "object", &["atomic", "granular"][..]), (LIST_TYPE, "array", &["atomic", "set", "map"])] {
+    for (keyword, needed, values) in
+        [(MAP_TYPE, "object", &["atomic", "granular"][..]), (LIST_TYPE, "array", &["atomic", "set", "map"])]
+    {
         if let Some(given) = schema.some(keyword) {
             if *kind != needed {
                 demand(kind, &format!("must be {needed} if {keyword} is specified"));
@@ -142,13 +156,16 @@ fn check_list(list: Field) {
         }
     }
     if (*list_type == "map" || *list_type == "set") && items["nullable"].is_true() {
-        items.at("nullable").forbidden(&format!("cannot be nullable when x-kubernetes-list-type is {}", list_type.str()));
+        items
+            .at("nullable")
+            .forbidden(&format!("cannot be nullable when x-kubernetes-list-type is {}", list_type.str()));
     }
     let properties = items.at("properties");
     for key in keys.items().iter().filter(|key| *list_type == "map" && properties.get(key.str()).is_some()) {
         let property = properties.key(key.str());
         let may_be_absent = !items["required"].items().contains(key) && property["default"].is_null();
-        let detail = "this property is in x-kubernetes-list-map-keys, so it must have a default or be a required property";
+        let detail =
+            "this property is in x-kubernetes-list-map-keys, so it must have a default or be a required property";
         property.at("default").required_if(may_be_absent, detail);
         let detail = "this property is in x-kubernetes-list-map-keys, so it cannot be nullable";
         property.at("nullable").forbidden_if(property["nullable"].is_true(), detail);
@@ -161,7 +178,9 @@ fn check_keys(keys: Field, items: Field) {
         let property = properties.key(name);
         keys.invalid_if(property.is_null(), "entries must all be names of item properties");
         if matches!(property["type"].str(), "array" | "object") {
-            property.at("type").invalid_as("object", "must be a scalar type if parent array's x-kubernetes-list-type is map");
+            property
+                .at("type")
+                .invalid_as("object", "must be a scalar type if parent array's x-kubernetes-list-type is map");
         }
         keys.invalid_if(!seen.insert(name), "must not contain duplicate entries");
     }
@@ -177,12 +196,20 @@ fn check_rule(rule: Field, schema: &Json) {
     } else if has_breaks(message.str()) {
         message.invalid("must not contain line breaks");
     } else {
-        message.required_if(has_breaks(source) && message.is_blank(), "message must be specified if rule contains line breaks");
+        message.required_if(
+            has_breaks(source) && message.is_blank(),
+            "message must be specified if rule contains line breaks",
+        );
     }
     if let Some(expression) = rule.given("messageExpression") {
         expression.required_if(expression.str().trim().is_empty(), "messageExpression must be non-empty if specified");
     }
-    rule.at("reason").may_be_one_of(&["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"]);
+    rule.at("reason").may_be_one_of(&[
+        "FieldValueDuplicate",
+        "FieldValueForbidden",
+        "FieldValueInvalid",
+        "FieldValueRequired",
+    ]);
     if let Some(path) = rule.given("fieldPath") {
         path.invalid_if(path.str().trim().is_empty(), "must be non-empty if specified");
         path.invalid_if(has_breaks(path.str()), "must not contain line breaks");
@@ -197,7 +224,9 @@ fn check_defaults(schema: Field, is_root: bool) {
         let before = default.errors_so_far();
         extensions::each_part(default, &schema, &mut extensions::check_embedded);
         if default.errors_so_far() == before {
-            values::validate(&default.to_string(), &default, None, &schema).into_iter().for_each(|error| default.report(error));
+            values::validate(&default.to_string(), &default, None, &schema)
+                .into_iter()
+                .for_each(|error| default.report(error));
         }
         if default.errors_so_far() == before {
             rules::run(default, None, &schema, false, &mut Vec::new());

@@ -13,7 +13,9 @@ pub const RULES: &str = "x-kubernetes-validations";
 /// Whether `schema` or anything within it has rules.
 pub fn has_rules(schema: &Json) -> bool {
     let mut inner = schema["properties"].entries().map(|(_, property)| property);
-    schema.get(RULES).is_some() || inner.any(has_rules) || ["items", "additionalProperties"].iter().any(|key| schema.get(key).is_some_and(has_rules))
+    schema.get(RULES).is_some()
+        || inner.any(has_rules)
+        || ["items", "additionalProperties"].iter().any(|key| schema.get(key).is_some_and(has_rules))
 }
 
 /// Reports the rules that fail. Where nothing has changed, a failure is only a warning.
@@ -67,15 +69,20 @@ fn judge(scope: &mut Scope, rule: &Json, value: Field, schema: &Json) -> Option<
         Ok(_) => {}
         Err(why) => {
             let detail = match why.as_str() {
-                "no such overload" => format!("'{why}': call arguments did not match a supported operator, function or macro signature for rule: {name}"),
-                cel::OVER_BUDGET => format!("'{why}': no further validation rules will be run due to call cost exceeds limit for rule: {name}"),
+                "no such overload" => format!(
+                    "'{why}': call arguments did not match a supported operator, function or macro signature for rule: {name}"
+                ),
+                cel::OVER_BUDGET => format!(
+                    "'{why}': no further validation rules will be run due to call cost exceeds limit for rule: {name}"
+                ),
                 _ => format!("{why} evaluating rule: {name}"),
             };
             return Some(FieldError::invalid(here, kind, &detail));
         }
     }
     let computed = rule["messageExpression"].as_str().and_then(|source| scope.message(source));
-    let detail = computed.unwrap_or_else(|| if message.is_empty() { format!("failed rule: {source}") } else { message.into() });
+    let detail =
+        computed.unwrap_or_else(|| if message.is_empty() { format!("failed rule: {source}") } else { message.into() });
     let field = match (resolve_path(rule["fieldPath"].str(), schema, true), &path) {
         (Ok((inner, _)), Some(path)) if !inner.is_empty() => format!("{path}.{inner}"),
         (Ok((inner, _)), None) if !inner.is_empty() => inner,
@@ -99,14 +106,20 @@ pub fn resolve_path<'a>(path: &str, mut schema: &'a Json, allows_brackets: bool)
             (".", "") => return Err("unexpected end of JSON path".into()),
             (".", after) => after.split_at(end_of_name(after)),
             ("[", _) if !allows_brackets => return Err("array notation is not allowed".into()),
-            ("[", after) => after.strip_prefix('\'').and_then(|name| name.split_once("']")).ok_or("expected single quoted string")?,
+            ("[", after) => after
+                .strip_prefix('\'')
+                .and_then(|name| name.split_once("']"))
+                .ok_or("expected single quoted string")?,
             _ => return Err(format!("expected [ or . but got: {}", &rest[..end_of_name(rest)])),
         };
         if let Some(properties) = schema.get("properties") {
             schema = properties.get(name).ok_or("does not refer to a valid field")?;
             spelled.extend([if spelled.is_empty() { "" } else { "." }, name]);
         } else {
-            schema = schema.get("additionalProperties").filter(|values| values.as_map().is_some()).ok_or("does not refer to a valid field")?;
+            schema = schema
+                .get("additionalProperties")
+                .filter(|values| values.as_map().is_some())
+                .ok_or("does not refer to a valid field")?;
             spelled.extend(["[", name, "]"]);
         }
     }

@@ -76,7 +76,8 @@ pub fn default(value: &mut Json, schema: &Json) {
 
 /// The new value, if it differs.
 fn defaulted(value: &Json, schema: &Json) -> Option<Json> {
-    let is_void = |value: &Json, schema: &Json| value.is_null() && schema.as_map().is_some() && !schema["nullable"].is_true();
+    let is_void =
+        |value: &Json, schema: &Json| value.is_null() && schema.as_map().is_some() && !schema["nullable"].is_true();
     let fallback = |schema: &Json| {
         let given = schema.get("default").filter(|given| !given.is_null())?;
         Some(defaulted(given, schema).unwrap_or_else(|| given.clone()))

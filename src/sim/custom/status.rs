@@ -50,7 +50,8 @@ fn grant_names(world: &World, crd: &Json) -> (Json, Option<(&'static str, String
         ("kind", "KindConflict", &kinds),
         ("listKind", "ListKindConflict", &kinds),
     ] {
-        let [asked, own] = [&wanted[key], &held[key]].map(|names| names.as_array().unwrap_or(std::slice::from_ref(names)));
+        let [asked, own] =
+            [&wanted[key], &held[key]].map(|names| names.as_array().unwrap_or(std::slice::from_ref(names)));
         let clashes = asked.iter().filter(|name| !name.is_null() && !own.contains(name) && taken.contains(name));
         let clashes: Vec<String> = clashes.map(|name| format!("{name} is already in use")).collect();
         if clashes.is_empty() {
@@ -65,7 +66,9 @@ fn grant_names(world: &World, crd: &Json) -> (Json, Option<(&'static str, String
 
 /// Whether the group belongs to the Kubernetes project, whose approval a definition then has to cite.
 pub fn is_protected(group: &str) -> bool {
-    ["k8s.io", "kubernetes.io"].iter().any(|own| group.strip_suffix(own).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+    ["k8s.io", "kubernetes.io"]
+        .iter()
+        .any(|own| group.strip_suffix(own).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
 }
 
 fn approval(crd: &Json) -> Option<Json> {

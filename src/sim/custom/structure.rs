@@ -23,7 +23,11 @@ pub fn check(root: Field) {
 
 /// Calls `act` on each schema under `not`, `allOf`, `oneOf` and `anyOf`.
 pub fn each_alternative(schema: Field, act: &mut dyn FnMut(Field)) {
-    schema.some("not").into_iter().chain(["allOf", "oneOf", "anyOf"].into_iter().flat_map(|key| schema.each(key))).for_each(act);
+    schema
+        .some("not")
+        .into_iter()
+        .chain(["allOf", "oneOf", "anyOf"].into_iter().flat_map(|key| schema.each(key)))
+        .for_each(act);
 }
 
 pub fn each_property(schema: Field, mut act: impl FnMut(&str, Field)) {
@@ -73,7 +77,8 @@ fn check_shape(schema: Field, level: Level) {
     if is_root || is_embedded {
         check_resource(schema, is_root);
     }
-    let detail = "must not be empty if x-kubernetes-embedded-resource is true without x-kubernetes-preserve-unknown-fields";
+    let detail =
+        "must not be empty if x-kubernetes-embedded-resource is true without x-kubernetes-preserve-unknown-fields";
     schema.at("properties").required_if(is_embedded && !is_open && is_blank(&schema["properties"]), detail);
 }
 
@@ -91,7 +96,8 @@ fn check_resource(schema: Field, is_root: bool) {
                 "properties" => value.entries().any(|(name, _)| name != "name" && name != "generateName"),
                 key => !matches!(key, "type" | "default" | "example" | "externalDocs"),
             });
-            let detail = "must not specify anything other than name and generateName, but metadata is implicitly specified";
+            let detail =
+                "must not specify anything other than name and generateName, but metadata is implicitly specified";
             property.forbidden_if(is_root && says_more, detail);
         }
         _ => {}

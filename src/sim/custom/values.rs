@@ -25,7 +25,11 @@ pub fn identity(item: &Json, list: &Json) -> Json {
 }
 
 /// Pairs each item with what it was. Only in a map list is that known.
-pub fn correlate<'a>(items: &'a Json, old: Option<&'a Json>, list: &'a Json) -> impl Iterator<Item = (&'a Json, Option<&'a Json>)> {
+pub fn correlate<'a>(
+    items: &'a Json,
+    old: Option<&'a Json>,
+    list: &'a Json,
+) -> impl Iterator<Item = (&'a Json, Option<&'a Json>)> {
     let key = |item: &Json| identity(item, list).to_string();
     let old = old.filter(|_| list["x-kubernetes-list-type"] == "map").map_or(&[][..], Json::items);
     let old: BTreeMap<String, &Json> = old.iter().rev().map(|item| (key(item), item)).collect();
@@ -61,12 +65,20 @@ impl Walk<'_> {
     }
 
     fn refuse(&mut self, value: &Json, demand: &str) {
-        self.errors.push(FieldError::invalid_text(self.field(), &printed(value), &format!("{} in body {demand}", self.path)));
+        self.errors.push(FieldError::invalid_text(
+            self.field(),
+            &printed(value),
+            &format!("{} in body {demand}", self.path),
+        ));
     }
 
     fn mistyped(&mut self, wanted: &str, found: &str) {
         let detail = format!("{} in body must be of type {wanted}: {}", self.path, quoted(found));
-        self.errors.push(FieldError::new(self.field(), "FieldValueTypeInvalid", &["Invalid value", &quoted(found), &detail]));
+        self.errors.push(FieldError::new(
+            self.field(),
+            "FieldValueTypeInvalid",
+            &["Invalid value", &quoted(found), &detail],
+        ));
     }
 
     /// An error of no one field.
@@ -91,8 +103,13 @@ impl Walk<'_> {
         }
         let allowed = schema["enum"].items();
         if !allowed.is_empty() && (value.is_null() || !allowed.contains(value)) {
-            let names: Vec<String> = allowed.iter().map(|one| one.as_str().map_or_else(|| one.to_string(), Into::into)).collect();
-            self.errors.push(FieldError::unsupported(self.field(), value, &Vec::from_iter(names.iter().map(String::as_str))));
+            let names: Vec<String> =
+                allowed.iter().map(|one| one.as_str().map_or_else(|| one.to_string(), Into::into)).collect();
+            self.errors.push(FieldError::unsupported(
+                self.field(),
+                value,
+                &Vec::from_iter(names.iter().map(String::as_str)),
+            ));
         }
         if value.as_map().is_some() {
             self.check_object(value, old, schema);
@@ -100,7 +117,8 @@ impl Walk<'_> {
     }
 
     fn check_type(&mut self, value: &Json, schema: &Json) {
-        let wanted = if schema["x-kubernetes-int-or-string"].is_true() { "integer,string" } else { schema["type"].str() };
+        let wanted =
+            if schema["x-kubernetes-int-or-string"].is_true() { "integer,string" } else { schema["type"].str() };
         let (found, width) = match value {
             Json::Null if schema["nullable"].is_true() => return,
             Json::Null => ("null", ""),
@@ -115,7 +133,8 @@ impl Walk<'_> {
         if wanted.is_empty() || wanted.split(',').any(|one| one == found) {
             return;
         }
-        let format = schema["format"].as_str().filter(|format| wanted == "string" && formats::conforms(format, "").is_some());
+        let format =
+            schema["format"].as_str().filter(|format| wanted == "string" && formats::conforms(format, "").is_some());
         match (format, found) {
             (Some(_), "array") => {}
             (Some(format), _) if !value.is_null() => self.mistyped(format, width),
@@ -159,10 +178,13 @@ impl Walk<'_> {
             self.errors.push(FieldError::too_long(self.field(), most as usize));
         } else if let Some(least) = schema["minLength"].as_int().filter(|least| length() < *least) {
             self.refuse(&text.into(), &format!("should be at least {least} chars long"));
-        } else if let Some(shape) = schema["pattern"].as_str().filter(|shape| pattern::is_match(shape, text) == Ok(false)) {
+        } else if let Some(shape) =
+            schema["pattern"].as_str().filter(|shape| pattern::is_match(shape, text) == Ok(false))
+        {
             self.refuse(&text.into(), &format!("should match '{shape}'"));
         }
-        if let Some(format) = schema["format"].as_str().filter(|format| formats::conforms(format, text) == Some(false)) {
+        if let Some(format) = schema["format"].as_str().filter(|format| formats::conforms(format, text) == Some(false))
+        {
             self.mistyped(format, text);
         }
     }
@@ -172,22 +194,33 @@ impl Walk<'_> {
         // The server casts each bound to the type of the value.
         let bound = |keyword: &str| {
             let bound = schema[keyword].as_float()?;
-            Some(if value.as_int().is_some() { (bound.trunc(), (bound as i64).to_string()) } else { (bound, printed_float(bound)) })
+            Some(if value.as_int().is_some() {
+                (bound.trunc(), (bound as i64).to_string())
+            } else {
+                (bound, printed_float(bound))
+            })
         };
         if let Some((factor, text)) = bound("multipleOf") {
             let quotient = number / factor;
             if factor <= 0.0 {
                 let detail = format!("factor MultipleOf declared for {} must be positive: {text}", self.path);
                 self.errors.push(FieldError::invalid_text(self.field(), &text, &detail));
-            } else if (quotient - quotient.round()).abs() > if value.as_int().is_some() { 0.0 } else { 1e-9 * quotient.abs() } {
+            } else if (quotient - quotient.round()).abs()
+                > if value.as_int().is_some() { 0.0 } else { 1e-9 * quotient.abs() }
+            {
                 self.refuse(value, &format!("should be a multiple of {text}"));
             }
         }
-        for (keyword, exclusive, side, sign) in [("minimum", "exclusiveMinimum", "greater", 1.0), ("maximum", "exclusiveMaximum", "less", -1.0)] {
+        for (keyword, exclusive, side, sign) in
+            [("minimum", "exclusiveMinimum", "greater", 1.0), ("maximum", "exclusiveMaximum", "less", -1.0)]
+        {
             let Some((limit, text)) = bound(keyword) else { continue };
             let is_exclusive = schema[exclusive].is_true();
             if number * sign < limit * sign || (is_exclusive && number == limit) {
-                self.refuse(value, &format!("should be {side} than {}{text}", if is_exclusive { "" } else { "or equal to " }));
+                self.refuse(
+                    value,
+                    &format!("should be {side} than {}{text}", if is_exclusive { "" } else { "or equal to " }),
+                );
             }
         }
     }
@@ -211,7 +244,8 @@ impl Walk<'_> {
     }
 
     fn check_object(&mut self, object: &Json, old: Option<&Json>, schema: &Json) {
-        if !self.check_count(object.entries().count(), &schema["minProperties"], &schema["maxProperties"], "properties") {
+        if !self.check_count(object.entries().count(), &schema["minProperties"], &schema["maxProperties"], "properties")
+        {
             return;
         }
         for (name, value) in object.entries() {
@@ -220,7 +254,9 @@ impl Walk<'_> {
                     let detail = format!("{}.{name} in body is a forbidden property", self.path);
                     self.errors.push(FieldError::invalid(self.field(), name, &detail));
                 }
-                Some(declared) => self.in_member(name, |walk| walk.visit(value, old.and_then(|old| old.get(name)), declared)),
+                Some(declared) => {
+                    self.in_member(name, |walk| walk.visit(value, old.and_then(|old| old.get(name)), declared))
+                }
                 None => {}
             }
         }
