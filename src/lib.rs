@@ -1,4 +1,4 @@
-//! A Kubernetes bootstrap engine that survives faults, and a harness that injects them.
+#![doc = include_str!("../docs/library.md")]
 
 pub mod cause;
 pub mod clock;
@@ -6,6 +6,8 @@ pub mod cloud;
 pub mod cluster;
 pub mod engine;
 pub mod fault;
+#[cfg(feature = "rstest")]
+pub mod fixtures;
 pub mod host;
 pub mod image;
 pub mod input;

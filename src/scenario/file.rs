@@ -189,7 +189,9 @@ impl<'a> Reader<'a> {
             }
             (None, Some(path)) if namespace.is_none() && wait.is_none() => load_plan(path)?,
             (None, Some(_)) => {
-                return Err(self.source.error_at(written, "`namespace` and `wait` go with `apply`; a plan has its own"));
+                return Err(self
+                    .source
+                    .error_at(written, "`namespace` and `wait` go with `apply`; a plan has its own"));
             }
             _ => return Err(self.source.error_at(written, "expected exactly one of `apply` and `plan`")),
         };

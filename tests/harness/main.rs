@@ -1,0 +1,8 @@
+//! The harness as its users meet it: the library, and the `kubesquall` program.
+
+mod clouds;
+mod docs;
+mod faults;
+mod program;
+mod run;
+mod serve;
