@@ -9,7 +9,6 @@
 //!     assert!(cluster.trace().requests().is_empty());
 //! }
 //! ```
-#![expect(missing_docs, reason = "rstest generates an undocumented type for each fixture")]
 
 use rstest::fixture;
 

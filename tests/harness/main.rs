@@ -6,3 +6,4 @@ mod faults;
 mod program;
 mod run;
 mod serve;
+mod wording;
