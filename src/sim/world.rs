@@ -15,6 +15,7 @@ pub struct World {
     pub rng: fastrand::Rng,
 
     pub store: Store,
+    pub allocations: super::kinds::Allocations,
 
     pub runtime: Runtime,
 }
@@ -28,6 +29,7 @@ impl World {
             trace,
 
             store: Store::default(),
+            allocations: Default::default(),
 
             runtime: Runtime::default(),
         }

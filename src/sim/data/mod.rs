@@ -25,6 +25,17 @@ pub static OPENAPI_INDEX: LazyLock<Json> = LazyLock::new(|| parsed(include_str!(
 /// One type a line, sorted: a name, a tab and a description in JSON.
 pub static SCHEMAS: &str = include_str!("schema.tsv");
 
+/// The columns of each resource's Table, in the same form, from `scripts/dump-columns`.
+pub static COLUMNS: &str = include_str!("columns.tsv");
+
+/// The structs that validation errors print, in the same form, from `scripts/dump-internal-types`.
+pub static INTERNAL_TYPES: &str = include_str!("internal.tsv");
+
+/// The JSON on the line of `table` that has this name.
+pub fn row(table: &str, name: &str) -> Option<Json> {
+    table.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('\t')).map(parsed)
+}
+
 static OPENAPI: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/sim/data/openapi");
 
 /// An OpenAPI document as it is stored, in gzip.

@@ -196,6 +196,11 @@ impl Field<'_> {
         self.report(FieldError::duplicate(self, self.shown()));
     }
 
+    /// For a value that is already worded.
+    pub fn duplicate_text(&self, value: &str) {
+        self.report(FieldError::new(self, "FieldValueDuplicate", &["Duplicate value", value]));
+    }
+
     pub fn not_found(&self) {
         self.report(FieldError::not_found(self, self.shown()));
     }

@@ -11,6 +11,17 @@ use crate::sim::{
 
 const ANNOTATION_BYTES: usize = 256 * 1024;
 
+/// The metadata of a new object of most built-in kinds, which take only standard finalizers.
+pub fn standard(object: Field, name: Syntax) {
+    created(object.at("metadata"), name);
+    object.each("metadata.finalizers").for_each(standard_finalizer);
+}
+
+pub fn standard_update(object: Field, old: &Json) {
+    updated(object.at("metadata"), &old["metadata"]);
+    object.each("metadata.finalizers").for_each(standard_finalizer);
+}
+
 /// What holds for the metadata of a new object.
 pub fn created(metadata: Field, name: Syntax) {
     if let Some(prefix) = metadata.given("generateName") {
