@@ -5,6 +5,7 @@
 
 mod build;
 mod codec;
+pub mod go;
 mod map;
 mod meta;
 

@@ -2,8 +2,12 @@
 
 mod built_in;
 mod openapi;
+pub mod protobuf;
+mod typed;
 
 use std::{ops::Deref, sync::Arc};
+
+pub use typed::Decoded;
 
 use super::json::{Json, Str};
 
