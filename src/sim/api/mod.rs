@@ -1,11 +1,195 @@
 //! The API server's HTTP face.
 
-use http::StatusCode;
+mod body;
+mod discovery;
+mod format;
+mod list;
+mod openapi;
+mod options;
+mod server;
+mod watch;
+mod writes;
 
-use super::{Simulator, status::Status};
-use crate::wire::{self, Request, Response};
+use std::{sync::Arc, time::Duration};
 
-pub async fn answer(_sim: &Simulator, _request: Request) -> Response {
-    let body = wire::whole(Status::not_modelled("any request").to_json().to_vec());
-    wire::respond(StatusCode::NOT_IMPLEMENTED, "application/json", body)
+use format::{Format, Reply};
+use http::{Method, StatusCode};
+use options::Query;
+
+use super::{
+    Simulator,
+    auth::{self, User},
+    json::{Json, format_str},
+    registry::ResourceType,
+    resource::{API_SERVICES, CRDS, Resource},
+    status::{Result, Status},
+    world::World,
+};
+use crate::{
+    request::{RequestInfo, Verb},
+    trace::Event,
+    wire::{self, Request, Response},
+};
+
+/// Creations wait this long while a definition is new, so that every API server of a real cluster has seen it.
+const NEW_DEFINITION_HOLD: Duration = Duration::from_secs(2);
+const NEW_DEFINITION_SECONDS: i64 = 5;
+
+/// An authorized request for a resource that is served.
+pub struct Call {
+    pub request: Request,
+    pub info: RequestInfo,
+    pub query: Query,
+    pub user: User,
+    pub kind: Arc<ResourceType>,
+}
+
+enum Route {
+    Resource(User, Arc<ResourceType>),
+    Answered(Response),
+}
+
+pub async fn answer(sim: &Simulator, request: Request) -> Response {
+    let (info, query) = (RequestInfo::parse(request.method(), request.uri()), Query::of(request.uri()));
+    let format = Format::plain(&request, &query);
+    let result = match sim.with(|world| route(world, &request, &info)) {
+        Ok(Route::Answered(response)) => Ok(response),
+        Ok(Route::Resource(user, kind)) => serve(sim, Call { request, info, query, user, kind }).await,
+        Err(status) => Err(status),
+    };
+    result.unwrap_or_else(|status| {
+        if status.code == StatusCode::NOT_IMPLEMENTED {
+            sim.with(|world| world.trace.record(Event::Gap { detail: status.message.clone() }));
+        }
+        format.refuse(&status)
+    })
+}
+
+fn route(world: &mut World, request: &Request, info: &RequestInfo) -> Result<Route> {
+    let user = auth::check(world, request, info)?;
+    if let Some(service) = aggregated(world, &info.group, &info.version) {
+        return match (service.holds("Available"), info.resource.is_empty()) {
+            (false, _) => Ok(Route::Answered(wire::respond_text(StatusCode::SERVICE_UNAVAILABLE, "service unavailable\n"))),
+            (true, true) => discovery::answer(world, request, info).map(Route::Answered),
+            (true, false) => Err(Status::not_modelled(&format!("the aggregated API {}/{}", info.group, info.version))),
+        };
+    }
+    if info.resource.is_empty() {
+        return match request.uri().path().split('/').nth(1) {
+            Some("api" | "apis") => discovery::answer(world, request, info),
+            Some("openapi") => openapi::answer(world, request),
+            _ => server::answer(request),
+        }
+        .map(Route::Answered);
+    }
+    let found = world.registry.find(&Resource::new(&info.group, &info.resource), &info.version);
+    match found.filter(|kind| is_addressed(kind, info, request)) {
+        Some(kind) => Ok(Route::Resource(user, kind.clone())),
+        None if discovery::is_built_in(&info.group, &info.version) => Err(Status::no_such_resource()),
+        None => match found {
+            Some(kind) if kind.entry(&info.subresource).is_none() => Err(Status::not_found(&kind.resource, &info.name)),
+            _ => Ok(Route::Answered(page_not_found())),
+        },
+    }
+}
+
+/// The APIService that sends a group's version to another server, if there is one.
+fn aggregated<'a>(world: &'a World, group: &str, version: &str) -> Option<&'a Json> {
+    let service = world.store.get(API_SERVICES, "", &format_str!("{version}.{group}"));
+    service.filter(|service| !service["spec"]["service"].is_null())
+}
+
+/// Whether the path has the parts that the resource's scope calls for, and no more.
+fn is_addressed(kind: &ResourceType, info: &RequestInfo, request: &Request) -> bool {
+    let is_in_scope = match (kind.namespaced, info.namespace.is_empty()) {
+        (true, true) => info.name.is_empty() && (!kind.is_custom() || matches!(info.verb, Verb::List | Verb::Watch)),
+        (namespaced, outside) => namespaced != outside,
+    };
+    let is_last = matches!(info.subresource.as_str(), "" | "proxy")
+        || request.uri().path().trim_end_matches('/').ends_with(info.subresource.as_str());
+    is_in_scope && is_last && kind.entry(&info.subresource).is_some()
+}
+
+fn page_not_found() -> Response {
+    wire::respond_text(StatusCode::NOT_FOUND, "404 page not found\n")
+}
+
+async fn serve(sim: &Simulator, call: Call) -> Result<Response> {
+    call.check_method()?;
+    match (call.info.resource.as_str(), call.info.subresource.as_str()) {
+        ("componentstatuses", _) if !call.kind.is_custom() => return Err(Status::not_modelled("componentstatuses")),
+        (resource, subresource @ ("attach" | "exec" | "log" | "portforward" | "proxy")) => {
+            return Err(Status::not_modelled(&format!("{resource}/{subresource}")));
+        }
+        _ => {}
+    }
+    let format = Format::negotiate(&call)?;
+    let mut warnings: Vec<String> = deprecation(&call.kind).into_iter().collect();
+    let result = match call.info.verb {
+        Verb::Watch => watch::answer(sim, call, format.clone()).await,
+        Verb::Get => list::get(sim, &call).await.and_then(|reply| format.reply(sim, &call, reply)),
+        Verb::List => list::list(sim, &call).await.and_then(|reply| format.reply(sim, &call, reply)),
+        _ => write(sim, &call, &mut warnings).await.and_then(|reply| format.reply(sim, &call, reply)),
+    };
+    let mut response = match result {
+        Err(status) if status.code != StatusCode::NOT_IMPLEMENTED => format.refuse(&status),
+        result => result?,
+    };
+    format::warn(&mut response, &warnings);
+    Ok(response)
+}
+
+async fn write(sim: &Simulator, call: &Call, warnings: &mut Vec<String>) -> Result<Reply> {
+    if call.info.verb == Verb::Create && call.kind.is_custom() && sim.with(|world| is_newly_defined(world, &call.kind)) {
+        sim.0.clock.sleep(NEW_DEFINITION_HOLD).await;
+    }
+    sim.with(|world| writes::perform(world, call, warnings))
+}
+
+fn definition<'a>(world: &'a World, kind: &ResourceType) -> Option<&'a Json> {
+    world.store.get(CRDS, "", kind.definition.as_ref()?.crd.name())
+}
+
+fn is_newly_defined(world: &World, kind: &ResourceType) -> bool {
+    let established = definition(world, kind).and_then(|crd| crd.condition("Established")?["lastTransitionTime"].as_time());
+    let age = established.map(|time| world.clock.now().duration_since(time).as_secs());
+    !world.config.hurried && age.is_some_and(|age| age < NEW_DEFINITION_SECONDS)
+}
+
+fn deprecation(kind: &ResourceType) -> Option<String> {
+    let Some(definition) = &kind.definition else {
+        let warning = "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice";
+        return (kind.kind == "Endpoints").then(|| warning.into());
+    };
+    if !definition.version["deprecated"].is_true() {
+        return None;
+    }
+    if let Some(own) = definition.version["deprecationWarning"].as_str() {
+        return Some(own.into());
+    }
+    let current = definition.crd["spec"]["versions"].items().iter();
+    let current = current.filter(|version| version["served"].is_true() && !version["deprecated"].is_true());
+    let newest = current.map(|version| version["name"].str()).min_by_key(|name| discovery::precedence(name));
+    let advice = newest
+        .filter(|newest| discovery::precedence(newest) < discovery::precedence(&kind.version))
+        .map(|newest| format!("; use {}/{newest} {}", kind.resource.group, kind.kind));
+    Some(format!("{} {} is deprecated{}", kind.api_version, kind.kind, advice.unwrap_or_default()))
+}
+
+impl Call {
+    fn check_method(&self) -> Result<()> {
+        let Self { info, kind, request, .. } = self;
+        let has_target = match info.verb {
+            Verb::Get | Verb::List | Verb::Watch => request.method() == Method::GET,
+            Verb::Create => info.name.is_empty() == info.subresource.is_empty(),
+            Verb::Update | Verb::Patch => !info.name.is_empty(),
+            Verb::Delete | Verb::DeleteCollection => true,
+        };
+        let is_everywhere = kind.namespaced && info.namespace.is_empty();
+        if has_target && kind.allows(&info.subresource, info.verb.into()) && !(is_everywhere && info.verb.writes()) {
+            return Ok(());
+        }
+        let message = "the server does not allow this method on the requested resource";
+        Err(Status { details: Json::object(), ..Status::new(405, "MethodNotAllowed", message) })
+    }
 }

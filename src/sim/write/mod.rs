@@ -1,14 +1,35 @@
 //! The one path of every write, a client's or a controller's: default, admit, validate, store.
 
+mod component;
+mod create;
+mod delete;
+mod edit;
+mod pods;
+mod scale;
+mod seed;
+mod strict;
+mod update;
+
+pub use component::Component;
+pub use delete::{DeleteOptions, Deletion, Propagation};
+pub use edit::Edit;
+pub use scale::scale_of;
+pub use strict::{FieldValidation, Received};
+
 use super::{
     admission,
     auth::User,
-    json::{Json, Str, format_str},
+    json::Json,
     kinds,
-    resource::{Key, Resource},
+    patch::managed::Manager,
+    registry::ResourceType,
+    resource::Resource,
     status::{Result, Status},
     world::World,
 };
+
+/// etcd refuses a larger value.
+const LARGEST_OBJECT: usize = 1_572_864;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
@@ -33,83 +54,146 @@ pub struct Attempt<'a> {
     pub warnings: Vec<String>,
 }
 
-/// A part of the cluster that writes, by its name in `managedFields`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Component(pub &'static str);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Propagation {
-    Background,
-    Foreground,
-    Orphan,
+/// Who writes to which resource, and how. Objects go in and come out in the version that `kind` names.
+pub struct Write<'a> {
+    pub kind: &'a ResourceType,
+    pub subresource: &'a str,
+    pub namespace: &'a str,
+    pub user: &'a User,
+    /// The writer's name in `managedFields`.
+    pub manager: &'a str,
+    pub dry_run: bool,
+    pub validation: FieldValidation,
+    /// Whether the result is worth measuring against etcd's limit.
+    pub is_large: bool,
+    /// Sent back as `Warning` headers.
+    pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct DeleteOptions {
-    pub propagation: Option<Propagation>,
-    pub grace_seconds: Option<i64>,
-    pub uid: Option<Str>,
-    pub resource_version: Option<Str>,
+impl<'a> Write<'a> {
+    /// Runs part of the pipeline on an attempt, and keeps the warnings that it gives.
+    fn attempt<T>(&mut self, operation: Operation, old: Option<&Json>, act: impl FnOnce(&mut Attempt) -> T) -> T {
+        let Self { kind, subresource, namespace, user, dry_run, .. } = *self;
+        let (resource, version, warnings) = (&kind.resource, &kind.version, Vec::new());
+        let mut attempt = Attempt { operation, resource, version, subresource, namespace, user, dry_run, old, warnings };
+        let result = act(&mut attempt);
+        self.warnings.append(&mut attempt.warnings);
+        result
+    }
+
+    fn field_manager<'b>(&self, kind: &'b ResourceType, world: &World) -> Manager<'b> where 'a: 'b {
+        Manager {
+            name: self.manager,
+            api_version: &kind.api_version,
+            subresource: self.subresource,
+            schema: kind.schema(),
+            reach: kind.reach(self.subresource),
+            blank: kind.blank(),
+            now: world.clock.now(),
+        }
+    }
+
+    /// Puts an object in the request's namespace, unless it names another.
+    pub fn place(&self, object: &mut Json) -> Result<()> {
+        if !self.namespace.is_empty() && !object.namespace().is_empty() && object.namespace() != self.namespace {
+            let why = "the namespace of the provided object does not match the namespace sent on the request";
+            return Err(Status::bad_request(why));
+        }
+        if object.namespace() != self.namespace {
+            object.at("metadata").set_or_remove("namespace", (!self.namespace.is_empty()).then_some(self.namespace));
+        }
+        Ok(())
+    }
+
+    fn mutate(&mut self, world: &mut World, old: Option<&Json>, object: &mut Json) -> Result<()> {
+        self.drop_repeated_owners(object);
+        self.attempt(operation_on(old), old, |attempt| admission::mutate(world, attempt, object))
+    }
+
+    fn drop_repeated_owners(&mut self, object: &mut Json) {
+        let (mut kept, mut repeated) = (Vec::new(), Vec::new());
+        for owner in object.owners() {
+            if kept.contains(&owner) { repeated.push(owner["uid"].str()) } else { kept.push(owner) }
+        }
+        if !repeated.is_empty() {
+            self.warnings.push(format!(
+                ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and \
+                 may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: {}",
+                repeated.join(", ")
+            ));
+            let kept = Json::from(kept);
+            object.at("metadata").set("ownerReferences", kept);
+        }
+    }
+
+    /// The kind's own strategy and validation.
+    fn prepare(&mut self, world: &mut World, old: Option<&Json>, object: &mut Json) -> Result<()> {
+        let kind = self.kind;
+        let errors = self.attempt(operation_on(old), old, |attempt| {
+            Ok(match kind.custom_behaviour() {
+                Some(behaviour) => {
+                    behaviour.prepare(attempt, object);
+                    behaviour.validate(attempt, object)
+                }
+                None => {
+                    kinds::prepare(world, attempt, object)?;
+                    kinds::validate(world, attempt, object)
+                }
+            })
+        })?;
+        if errors.is_empty() { Ok(()) } else { Err(Status::invalid(&kind.resource.group, &kind.kind, object.name(), &errors)) }
+    }
+
+    fn admit(&mut self, world: &mut World, old: Option<&Json>, object: &Json) -> Result<()> {
+        self.attempt(operation_on(old), old, |attempt| admission::validate(world, attempt, object))
+    }
+
+    /// The form in which the store holds an object that has been through the pipeline.
+    fn storable(&self, world: &World, object: Json, old: &Json) -> Json {
+        let stored = world.registry.stored(&self.kind.stored).map_or(self.kind, |stored| stored);
+        stored.tidy(stored.typed(object), old)
+    }
+
+    fn commit(&self, world: &mut World, mut object: Json) -> Result<Json> {
+        let is_too_large = |object: &Json| self.is_large && object.to_vec().len() > LARGEST_OBJECT;
+        if is_too_large(&object) {
+            object.at("metadata").remove("managedFields");
+            if is_too_large(&object) {
+                return Err(Status::plain("etcdserver: request is too large"));
+            }
+        }
+        if !self.dry_run {
+            object = world.store.put(&self.kind.stored, object);
+            world.follow(&self.kind.stored, &object, Some(&object));
+        }
+        Ok(object)
+    }
+
+    fn stored(&self, world: &World, name: &str) -> Result<Json> {
+        let found = world.store.get(&self.kind.stored, self.namespace, name);
+        found.cloned().ok_or_else(|| Status::not_found(&self.kind.stored, name))
+    }
+
+    /// The conflict that storage reports when an object is not the one that a write expects.
+    fn precondition_failed(&self, name: &str, what: &str, expected: &str, found: &str) -> Status {
+        let key = format!("{}/{}/{name}", self.kind.storage_prefix(), self.namespace).replace("//", "/");
+        let why = format!(
+            "StorageError: invalid object, Code: 4, Key: /registry/{key}, ResourceVersion: 0, AdditionalErrorMsg: \
+             Precondition failed: {what} in precondition: {expected}, {what} in object meta: {found}"
+        );
+        Status::conflict(&self.kind.stored, name, &why)
+    }
 }
 
-/// The writes of the cluster's own components. Objects need no `apiVersion` or `kind`, and are stored with both.
+fn operation_on(old: Option<&Json>) -> Operation {
+    if old.is_some() { Operation::Update } else { Operation::Create }
+}
+
 impl World {
-    pub fn create(&mut self, _by: Component, resource: &Resource, mut object: Json) -> Result<Json> {
-        if object.name().is_empty() {
-            let name = format_str!("{}{}", object["metadata"]["generateName"].str(), self.new_suffix(5));
-            object.at("metadata").set("name", name);
+    /// Keeps what is served in step with the objects that decide it.
+    fn follow(&mut self, resource: &Resource, written: &Json, after: Option<&Json>) {
+        if let Some(redefined) = self.registry.note(resource, written, after) {
+            self.store.history(&redefined).grown().notify_waiters();
         }
-        if self.store.find(&Key::of(resource, &object)).is_some() {
-            return Err(Status::already_exists(resource, object.name()));
-        }
-        object.at("metadata").set("uid", self.new_uid());
-        object.at("metadata").set("creationTimestamp", self.clock.now());
-        self.pass(resource, "", None, object)
-    }
-
-    /// Replaces an object. One that changes nothing makes no new revision.
-    pub fn update(&mut self, by: Component, resource: &Resource, object: Json) -> Result<Json> {
-        self.update_subresource(by, resource, "", object)
-    }
-
-    /// Replaces the part that `subresource` covers: `status`, or a namespace's `finalize`.
-    pub fn update_subresource(
-        &mut self,
-        _by: Component,
-        resource: &Resource,
-        subresource: &str,
-        object: Json,
-    ) -> Result<Json> {
-        let old = self.store.find(&Key::of(resource, &object)).cloned();
-        let old = old.ok_or_else(|| Status::not_found(resource, object.name()))?;
-        self.pass(resource, subresource, Some(&old), object)
-    }
-
-    /// Server-side applies `object`, with force, finding its resource by `apiVersion` and `kind`.
-    pub fn apply(&mut self, _manager: &str, _object: Json) -> Result<Json> {
-        Err(Status::not_modelled("server-side apply"))
-    }
-
-    pub fn delete(&mut self, _by: Component, key: &Key, _options: &DeleteOptions) -> Result<Json> {
-        let old = self.store.find(key).cloned();
-        old.and_then(|old| self.store.remove(&key.resource, old))
-            .ok_or_else(|| Status::not_found(&key.resource, &key.name))
-    }
-
-    fn pass(&mut self, resource: &Resource, subresource: &str, old: Option<&Json>, mut object: Json) -> Result<Json> {
-        let (user, namespace) = (User::administrator(), Str::from(object.namespace()));
-        let operation = if old.is_some() { Operation::Update } else { Operation::Create };
-        let (version, namespace, user, warnings) = ("v1", &namespace, &user, Vec::new());
-        let mut attempt =
-            Attempt { operation, resource, version, subresource, namespace, user, dry_run: false, old, warnings };
-        kinds::default(resource, &mut object);
-        admission::mutate(self, &mut attempt, &mut object)?;
-        kinds::prepare(self, &mut attempt, &mut object)?;
-        let errors = kinds::validate(self, &mut attempt, &object);
-        if !errors.is_empty() {
-            return Err(Status::invalid(&resource.group, object["kind"].str(), object.name(), &errors));
-        }
-        admission::validate(self, &mut attempt, &object)?;
-        Ok(if old == Some(&object) { object } else { self.store.put(resource, object) })
     }
 }

@@ -1,0 +1,34 @@
+//! What the API server says about itself: its version, its health and its paths.
+
+use http::StatusCode;
+
+use super::{format::Format, options::Query, page_not_found};
+use crate::{
+    sim::{
+        data::SERVER,
+        json::json,
+        status::{Result, Status},
+    },
+    wire::{self, Request, Response},
+};
+
+pub fn answer(request: &Request) -> Result<Response> {
+    let (path, query) = (request.uri().path().trim_matches('/'), Query::of(request.uri()));
+    let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+    Ok(match (first, SERVER["checks"][first].as_array()) {
+        ("", _) => Format::plain(request, &query).respond(200, &json!({"paths": &SERVER["paths"]})),
+        ("version", _) if rest.is_empty() => Format::plain(request, &query).respond(200, &SERVER["version"]),
+        (_, Some(checks)) if !rest.is_empty() && !checks.iter().any(|check| check == rest) => page_not_found(),
+        (probe, Some(checks)) if rest.is_empty() && query.all("verbose").next().is_some() => {
+            let line = |check: &str| {
+                let excluded = query.all("exclude").any(|name| name == check);
+                format!("[+]{check} {}ok\n", if excluded { "excluded: " } else { "" })
+            };
+            let lines: String = checks.iter().map(|check| line(check.str())).collect();
+            wire::respond_text(StatusCode::OK, format!("{lines}{probe} check passed\n"))
+        }
+        (_, Some(_)) => wire::respond_text(StatusCode::OK, "ok"),
+        (".well-known" | "debug" | "metrics" | "openid", _) => return Err(Status::not_modelled(request.uri().path())),
+        _ => Format::plain(request, &query).respond(404, &json!({"paths": &SERVER["paths"]})),
+    })
+}

@@ -1,0 +1,93 @@
+//! From the object that is there, and a replacement or a patch, to the object that the client wants.
+
+use super::{Received, Write};
+use crate::sim::{
+    field_error::FieldError,
+    json::{Json, json},
+    patch::{self, managed::Manager, operations, strategic},
+    registry::{ResourceType, split_api_version},
+    status::{Result, Status},
+    world::World,
+};
+
+pub enum Edit {
+    /// With a decoded object.
+    Replace(Json),
+    Merge(Received),
+    Strategic(Received),
+    Operations(Received),
+    Apply { applied: Received, force: bool },
+}
+
+impl<'a> Write<'a> {
+    /// The wanted object, defaulted and with its ownership recorded.
+    pub(super) fn edited(&mut self, world: &World, kind: &'a ResourceType, live: &Json, edit: Edit) -> Result<Json> {
+        let manager = self.field_manager(kind, world);
+        let mut object = match edit {
+            Edit::Apply { applied, force } => return self.applied(&manager, kind, live, &applied, force),
+            Edit::Replace(object) => object,
+            Edit::Merge(received) => {
+                let mut patched = live.clone();
+                patch::merge(&mut patched, &received.value);
+                self.patched(kind, live, &patched, &received, || patched.to_string())?
+            }
+            Edit::Strategic(received) => {
+                let patched = strategic::merge(kind.schema(), live, &received.value)?;
+                self.patched(kind, live, &patched, &received, || received.value.go_text())?
+            }
+            Edit::Operations(received) => {
+                let patched = operations::apply(live, received.value.items()).ok_or_else(|| Status {
+                    details: Json::object(),
+                    ..Status::new(422, "Invalid", "the server rejected our request due to an error in our request")
+                })?;
+                self.patched(kind, live, &patched, &received, || patched.to_string())?
+            }
+        };
+        manager.record_update(live, &mut object);
+        Ok(object)
+    }
+
+    fn patched(
+        &mut self,
+        kind: &ResourceType,
+        live: &Json,
+        patched: &Json,
+        patch: &Received,
+        shown: impl Fn() -> String,
+    ) -> Result<Json> {
+        let invalid = |why: String| Status::invalid("", "", "", &[FieldError::invalid("patch", shown(), &why)]);
+        let decoded = kind.decode(&keeping_reset(patched), live).map_err(invalid)?;
+        self.judge_fields(patch.complaints(&decoded.unknown, false)).map_err(invalid)?;
+        Ok(if kind.is_custom() { decoded.value } else { kind.typed(decoded.value) })
+    }
+
+    fn applied(&mut self, manager: &Manager, kind: &ResourceType, live: &Json, received: &Received, force: bool) -> Result<Json> {
+        let applied = &received.value;
+        let (group, version) = split_api_version(applied["apiVersion"].str());
+        let described = format!("{group}/{version}, Kind={}", applied["kind"].str());
+        if applied["apiVersion"] != *kind.api_version || applied["kind"] != *kind.kind {
+            return Err(Status::bad_request(format!("invalid object type: {described}")));
+        }
+        if !applied["metadata"]["managedFields"].is_null() {
+            return Err(Status::bad_request("metadata.managedFields must be nil"));
+        }
+        let failed = |to: &str, then: &str, why: String| {
+            Status::plain(format!("failed to {to} ({}/{}; {described}){then}: {why}", applied.namespace(), applied.name()))
+        };
+        manager.check(applied).map_err(|why| failed("create typed patch object", "", why))?;
+        let decoded = kind.decode(&manager.apply(live, applied, force)?, live).map_err(|why| {
+            let why = format!("unable to convert unstructured object to {described}: {why}");
+            failed("convert new object", " to proper version", why)
+        })?;
+        Ok(decoded.value)
+    }
+}
+
+/// An empty `managedFields` asks to clear the record. Decoding would drop it, so it takes the other spelling.
+pub(super) fn keeping_reset(object: &Json) -> Json {
+    let mut object = object.clone();
+    if object["metadata"]["managedFields"].as_array().is_some_and(<[Json]>::is_empty) {
+        object.at("metadata").set("managedFields", json!([{}]));
+    }
+    object
+}

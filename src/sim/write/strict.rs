@@ -1,0 +1,107 @@
+//! Reading a client's object, and what to do about fields that are unknown or given twice.
+
+use std::collections::BTreeSet;
+
+use bytes::Bytes;
+
+use super::{Write, edit::keeping_reset};
+use crate::sim::{
+    field_error::quoted,
+    json::{Json, go},
+    registry::{ResourceType, split_api_version},
+    schema::Link,
+    status::{Result, Status},
+};
+
+/// Go's decoder keeps no more than this many.
+const MOST_COMPLAINTS: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldValidation {
+    Ignore,
+    Warn,
+    Strict,
+}
+
+/// A request's body.
+pub struct Received {
+    pub value: Json,
+    /// The text, if it was JSON. Only that shows the order of fields, and their repeats.
+    pub text: Option<Bytes>,
+}
+
+impl From<Json> for Received {
+    fn from(value: Json) -> Self {
+        Self { value, text: None }
+    }
+}
+
+impl Received {
+    /// Repeated fields and then the `unknown` ones or, if `interleaved`, all of them as they come in the text.
+    pub(super) fn complaints(&self, unknown: &[String], interleaved: bool) -> Vec<String> {
+        let text = self.text.as_ref().filter(|text| !unknown.is_empty() || self.value.lost_members_of(text));
+        let mut unplaced: BTreeSet<&String> = unknown.iter().collect();
+        let (mut complaints, mut repeated) = (Vec::new(), BTreeSet::new());
+        for go::Written { path, is_repeat } in text.and_then(|text| go::scan(text).ok()).unwrap_or_default() {
+            if interleaved && unplaced.remove(&path) {
+                complaints.push(format!("unknown field {}", quoted(&path)));
+            } else if is_repeat && !(interleaved && unknown.contains(&path)) && repeated.insert(path.clone()) {
+                complaints.push(format!("duplicate field {}", quoted(&path)));
+            }
+        }
+        let rest = unknown.iter().filter(|path| unplaced.contains(path));
+        complaints.extend(rest.map(|path| format!("unknown field {}", quoted(path))));
+        complaints.truncate(MOST_COMPLAINTS);
+        complaints
+    }
+}
+
+impl Write<'_> {
+    /// Reads the body of a POST or a PUT as a `kind`.
+    pub fn decode(&mut self, kind: &ResourceType, received: &Received) -> Result<Json> {
+        let mut object = keeping_reset(&received.value);
+        for (key, expected) in [("apiVersion", &kind.api_version), ("kind", &kind.kind)] {
+            if !kind.is_custom() && object[key].str().is_empty() {
+                object.set(key, expected);
+            }
+        }
+        let (api_version, named) = (object["apiVersion"].str(), object["kind"].str());
+        let unusable = |why: String| {
+            let version = split_api_version(api_version).1;
+            Status::bad_request(format!("{named} in version {version:?} cannot be handled as a {}: {why}", kind.kind))
+        };
+        if !kind.is_custom() && (api_version != kind.api_version || named != kind.kind) {
+            return Err(unusable(why_not_convertible(kind, api_version, named)));
+        }
+        let decoded = kind.decode(&object, &Json::Null).map_err(unusable)?;
+        self.judge_fields(received.complaints(&decoded.unknown, !kind.is_custom())).map_err(unusable)?;
+        if api_version != kind.api_version {
+            return Err(Status::bad_request(format!(
+                "the API version in the data ({api_version}) does not match the expected API version ({})",
+                kind.api_version
+            )));
+        }
+        Ok(decoded.value)
+    }
+
+    pub(super) fn judge_fields(&mut self, complaints: Vec<String>) -> Result<(), String> {
+        match self.validation {
+            FieldValidation::Strict if !complaints.is_empty() => {
+                return Err(format!("strict decoding error: {}", complaints.join(", ")));
+            }
+            FieldValidation::Warn => self.warnings.extend(complaints),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn why_not_convertible(kind: &ResourceType, api_version: &str, named: &str) -> String {
+    let package = kind.resource.group.split('.').next().filter(|name| !name.is_empty()).unwrap_or("core");
+    match Link::of_kind(api_version, named) {
+        Some(other) => format!("converting ({}) to ({package}.{}): unknown conversion", other.go_type, kind.kind),
+        None => format!(
+            "no kind {named:?} is registered for version {api_version:?} in scheme \"pkg/api/legacyscheme/scheme.go:30\""
+        ),
+    }
+}
