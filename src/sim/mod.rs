@@ -12,8 +12,10 @@ mod field_error;
 mod json;
 mod kinds;
 mod levers;
+mod patch;
 mod pattern;
 mod quantity;
+mod registry;
 mod resource;
 mod runtime;
 mod schedule;
@@ -64,6 +66,7 @@ impl Simulator {
     /// Starts a cluster on the current tokio runtime.
     pub fn start(config: Config, clock: Clock, trace: Trace) -> Self {
         let mut world = World::new(config, clock.clone(), trace);
+        world.seed();
         let controllers = Controllers::start(&mut world);
         let stirred = Arc::new(Notify::new());
         let state = Mutex::new(State { world, controllers });

@@ -15,11 +15,31 @@ pub struct Status {
     pub reason: super::json::Str,
     pub message: String,
     pub details: Json,
+    /// Holds the token with which to go on when a list has expired.
+    pub metadata: Json,
 }
 
 impl Status {
     pub fn new(code: u16, reason: &str, message: impl Into<String>) -> Self {
-        Self { code, reason: reason.into(), message: message.into(), details: Json::Null }
+        Self { code, reason: reason.into(), message: message.into(), details: Json::Null, metadata: Json::Null }
+    }
+
+    /// A Go error that is not a Status: it has no reason.
+    pub fn plain(message: impl Into<String>) -> Self {
+        Self::new(500, "", message)
+    }
+
+    /// One that the router gives, which says nothing of the object.
+    pub fn generic(code: u16, reason: &str, message: &str) -> Self {
+        Self { details: Json::object(), ..Self::new(code, reason, message) }
+    }
+
+    pub fn no_such_resource() -> Self {
+        Self::generic(404, "NotFound", "the server could not find the requested resource")
+    }
+
+    pub fn method_not_allowed() -> Self {
+        Self::generic(405, "MethodNotAllowed", "the server does not allow this method on the requested resource")
     }
 
     pub fn bad_request(message: impl Into<String>) -> Self {
@@ -80,9 +100,9 @@ impl Status {
     }
 
     pub fn to_json(&self) -> Json {
-        let mut status =
-            json!({"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Failure", "code": self.code});
+        let mut status = json!({"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": self.code});
         status.set("message", &self.message);
+        status.set("metadata", self.metadata.as_map().cloned().unwrap_or_default());
         status.set_or_remove("reason", (!self.reason.is_empty()).then_some(&self.reason));
         status.set_or_remove("details", &self.details);
         status

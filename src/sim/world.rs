@@ -3,6 +3,7 @@
 use super::{
     config::Config,
     json::{Str, format_str},
+    registry::Registry,
     runtime::Runtime,
     store::Store,
 };
@@ -15,6 +16,7 @@ pub struct World {
     pub rng: fastrand::Rng,
 
     pub store: Store,
+    pub registry: Registry,
     pub allocations: super::kinds::Allocations,
 
     pub runtime: Runtime,
@@ -29,6 +31,7 @@ impl World {
             trace,
 
             store: Store::default(),
+            registry: Registry::default(),
             allocations: Default::default(),
 
             runtime: Runtime::default(),

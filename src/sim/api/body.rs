@@ -83,7 +83,9 @@ pub fn object(request: &Request, kind: &ResourceType) -> Result<Received> {
             _ => start.iter().map(|byte| format!("{byte:02x}")).collect::<String>(),
         };
         let (expected, more) = (&kind.kind, if text.len() > 30 { " ..." } else { "" });
-        Status::bad_request(format!("the object provided is unrecognized (must be of type {expected}): {why} ({start}{more})"))
+        Status::bad_request(format!(
+            "the object provided is unrecognized (must be of type {expected}): {why} ({start}{more})"
+        ))
     };
     let untyped = |why: String| unrecognized(format!("couldn't get version/kind; json parse error: {why}"));
     let received = match media_type {
@@ -165,9 +167,10 @@ pub fn patch(call: &Call, force: bool) -> Result<Edit> {
             shaped(received, is_list, "[]handlers.jsonPatchOp").map(Edit::Operations).map_err(undecodable)
         }
         _ => {
-            let applied = parse_yaml(text).map_err(|why| format!("error converting YAML to JSON: {why}")).and_then(|read| {
-                object(read).map_err(|why| format!("error unmarshaling JSON: while decoding JSON: {why}"))
-            });
+            let applied =
+                parse_yaml(text).map_err(|why| format!("error converting YAML to JSON: {why}")).and_then(|read| {
+                    object(read).map_err(|why| format!("error unmarshaling JSON: while decoding JSON: {why}"))
+                });
             let applied = applied.map_err(|why| Status::bad_request(format!("error decoding YAML: {why}")))?;
             Ok(Edit::Apply { applied, force })
         }

@@ -57,7 +57,8 @@ impl Group {
 /// Sorts versions as Kubernetes does: stable, beta, alpha, each the highest first, and then other names.
 pub fn precedence(version: &str) -> impl Ord + use<> {
     let parsed = version.strip_prefix('v').and_then(|rest| {
-        let staged = [("beta", 1), ("alpha", 2)].into_iter().find_map(|(word, stage)| Some((stage, rest.split_once(word)?)));
+        let staged =
+            [("beta", 1), ("alpha", 2)].into_iter().find_map(|(word, stage)| Some((stage, rest.split_once(word)?)));
         let (stage, (major, minor)) = staged.unwrap_or((0, (rest, "0")));
         Some((stage, Reverse(major.parse::<u64>().ok()?), Reverse(minor.parse::<u64>().ok()?)))
     });
@@ -85,14 +86,18 @@ pub fn answer(world: &mut World, request: &Request, info: &RequestInfo) -> Resul
             json!({"kind": "APIGroupList", "apiVersion": "v1", "groups": groups})
         }
         (name, "") => {
-            let Some(mut group) = groups(world).get(name).map(|group| group.legacy(name)) else { return Ok(page_not_found()) };
+            let Some(mut group) = groups(world).get(name).map(|group| group.legacy(name)) else {
+                return Ok(page_not_found());
+            };
             group.set("kind", "APIGroup");
             group.set("apiVersion", "v1");
             group
         }
         (group, version) => match resource_list(world, group, version) {
             Some(list) => list,
-            None if is_core || data::GROUPS.iter().any(|known| known.name() == group) => return Err(Status::no_such_resource()),
+            None if is_core || data::GROUPS.iter().any(|known| known.name() == group) => {
+                return Err(Status::no_such_resource());
+            }
             None => return Ok(page_not_found()),
         },
     };
@@ -103,16 +108,21 @@ pub fn answer(world: &mut World, request: &Request, info: &RequestInfo) -> Resul
 }
 
 fn wants_aggregated(request: &Request) -> bool {
-    let is_aggregated = |accepted: &Accepted| accepted.parameter("as") == "APIGroupDiscoveryList" && accepted.parameter("v") == "v2";
+    let is_aggregated =
+        |accepted: &Accepted| accepted.parameter("as") == "APIGroupDiscoveryList" && accepted.parameter("v") == "v2";
     let accepted = Accepted::by(request);
-    accepted.iter().find(|accepted| is_aggregated(accepted) || accepted.parameter("as").is_empty()).is_some_and(is_aggregated)
+    accepted
+        .iter()
+        .find(|accepted| is_aggregated(accepted) || accepted.parameter("as").is_empty())
+        .is_some_and(is_aggregated)
 }
 
 fn aggregated(world: &mut World, request: &Request, is_core: bool) -> Response {
     let text = cached(world, if is_core { "api" } else { "apis" }, |world| {
         let entry = |(name, group): (&Str, &Group)| json!({"metadata": {"name": name}, "versions": group.versions().collect::<Json>()});
         let items = if is_core { json!([&data::GROUPS[0]]) } else { by_priority(&groups(world)).map(entry).collect() };
-        json!({"kind": "APIGroupDiscoveryList", "apiVersion": "apidiscovery.k8s.io/v2", "metadata": {}, "items": items}).to_vec()
+        json!({"kind": "APIGroupDiscoveryList", "apiVersion": "apidiscovery.k8s.io/v2", "metadata": {}, "items": items})
+            .to_vec()
     });
     let mut response = tagged(request, AGGREGATED, text);
     response.headers_mut().insert(header::VARY, HeaderValue::from_static("Accept"));
@@ -156,19 +166,29 @@ fn by_priority(groups: &BTreeMap<Str, Group>) -> impl Iterator<Item = (&Str, &Gr
 fn groups(world: &World) -> BTreeMap<Str, Group> {
     let mut groups: BTreeMap<Str, Group> = BTreeMap::new();
     for known in &data::GROUPS[1..] {
-        let versions = known["versions"].items().iter().map(|entry| (entry["version"].str().into(), (0, entry.clone())));
+        let versions =
+            known["versions"].items().iter().map(|entry| (entry["version"].str().into(), (0, entry.clone())));
         groups.insert(known.name().into(), Group { priority: 0, versions: versions.collect() });
     }
-    for (kind, _) in world.registry.discoverable().filter(|(kind, _)| !is_built_in(&kind.resource.group, &kind.version)) {
+    for (kind, _) in world.registry.discoverable().filter(|(kind, _)| !is_built_in(&kind.resource.group, &kind.version))
+    {
         let group = groups.entry(kind.resource.group.clone()).or_default();
         group.priority = CUSTOM_GROUP_PRIORITY;
         let blank = || (CUSTOM_VERSION_PRIORITY, json!({"version": &kind.version, "freshness": "Current"}));
-        group.versions.entry(kind.version.clone()).or_insert_with(blank).1.at("resources").items_mut().push(resource_entry(kind));
+        group
+            .versions
+            .entry(kind.version.clone())
+            .or_insert_with(blank)
+            .1
+            .at("resources")
+            .items_mut()
+            .push(resource_entry(kind));
     }
     for service in world.store.all(API_SERVICES) {
         let (spec, version) = (&service["spec"], service["spec"]["version"].str());
         if !spec["service"].is_null() {
-            let entry = json!({"version": version, "freshness": if service.holds("Available") { "Current" } else { "Stale" }});
+            let entry =
+                json!({"version": version, "freshness": if service.holds("Available") { "Current" } else { "Stale" }});
             groups.entry(spec["group"].str().into()).or_default().versions.insert(version.into(), (0, entry));
         }
         if let Some(group) = groups.get_mut(spec["group"].str())

@@ -105,7 +105,8 @@ impl Format {
 
     /// For what is not a resource, and for errors.
     pub fn plain(request: &Request, query: &Query) -> Self {
-        let formats = Accepted::by(request).into_iter().filter_map(|accepted| Self::of(&accepted, request, query, true));
+        let formats =
+            Accepted::by(request).into_iter().filter_map(|accepted| Self::of(&accepted, request, query, true));
         formats.into_iter().find(|format| format.view == View::Whole).unwrap_or_default()
     }
 
@@ -115,7 +116,9 @@ impl Format {
             Self::of(accepted, request, query, !kind.is_custom() || !accepted.parameter("as").is_empty())
         };
         let format = Accepted::by(request).iter().find_map(offered);
-        format.ok_or_else(|| not_acceptable(&format!("only the following media types are accepted: {JSON}, {YAML}, {PROTOBUF}")))
+        format.ok_or_else(|| {
+            not_acceptable(&format!("only the following media types are accepted: {JSON}, {YAML}, {PROTOBUF}"))
+        })
     }
 
     pub fn is_yaml(&self) -> bool {
@@ -150,7 +153,9 @@ impl Format {
         self.check(call, matches!(reply, Reply::List(_)))?;
         Ok(match reply {
             Reply::Success(code, mut status) => {
-                for (key, value) in json!({"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Success"}).entries() {
+                for (key, value) in
+                    json!({"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Success"}).entries()
+                {
                     status.set(key, value);
                 }
                 self.respond(code, &status)
@@ -176,7 +181,9 @@ impl Format {
     /// Whether the view suits what is to be shown.
     pub fn check(&self, call: &Call, is_list: bool) -> Result<()> {
         let package = call.kind.resource.group.split('.').next().filter(|name| !name.is_empty()).unwrap_or("core");
-        let go_type = |name: &str| if call.kind.is_custom() { "*unstructured.Unstructured".into() } else { format!("*{package}.{name}") };
+        let go_type = |name: &str| {
+            if call.kind.is_custom() { "*unstructured.Unstructured".into() } else { format!("*{package}.{name}") }
+        };
         match self.view {
             View::Metadata if is_list => Err(not_acceptable(&format!(
                 "you requested PartialObjectMetadata, but the requested object is a list ({}List)",
@@ -229,7 +236,8 @@ impl Format {
             };
             row
         };
-        let columns = kind.custom_behaviour().map_or_else(|| kinds::columns(&kind.stored), |behaviour| behaviour.columns());
+        let columns =
+            kind.custom_behaviour().map_or_else(|| kinds::columns(&kind.stored), |behaviour| behaviour.columns());
         json!({
             "apiVersion": &self.meta_version,
             "kind": "Table",

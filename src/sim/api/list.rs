@@ -107,10 +107,16 @@ fn contradictions(call: &Call) -> Vec<FieldError> {
         let continued = (!call.query.text("continue").is_empty()).then(|| forbidden(continued));
         let found = if is_watch {
             let alone = "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided";
-            [(!sends_initial).then(|| forbidden(alone)), (rule != "NotOlderThan").then(|| unsupported(&["NotOlderThan"])), continued]
+            [
+                (!sends_initial).then(|| forbidden(alone)),
+                (rule != "NotOlderThan").then(|| unsupported(&["NotOlderThan"])),
+                continued,
+            ]
         } else {
             let last = match (rule, version) {
-                ("Exact", "0") => Some(forbidden("resourceVersionMatch \"exact\" is forbidden for resourceVersion \"0\"")),
+                ("Exact", "0") => {
+                    Some(forbidden("resourceVersionMatch \"exact\" is forbidden for resourceVersion \"0\""))
+                }
                 ("Exact" | "NotOlderThan", _) => None,
                 _ => Some(unsupported(&["Exact", "NotOlderThan", ""])),
             };
@@ -135,14 +141,17 @@ fn requested_version(call: &Call) -> Result<Option<u64>> {
 }
 
 fn read_token(token: &str) -> Result<(u64, String)> {
-    let invalid = |why: String| Status::bad_request(format!("invalid continue token: continue key is not valid: {why}"));
+    let invalid =
+        |why: String| Status::bad_request(format!("invalid continue token: continue key is not valid: {why}"));
     let text = BASE64_URL_SAFE_NO_PAD.decode(token).map_err(|_| {
         let stray = token.find(|letter: char| !letter.is_ascii_alphanumeric() && !"-_".contains(letter));
         invalid(format!("illegal base64 data at input byte {}", stray.unwrap_or(token.len() - 1)))
     })?;
     let token = Json::parse(&text).map_err(|_| invalid(crate::sim::json::go::scan(&text).err().unwrap_or_default()))?;
     match (token["v"].str(), u64::try_from(token["rv"].int()), token["start"].str()) {
-        ("meta.k8s.io/v1", Ok(0), _) => Err(invalid("incorrect encoded start resourceVersion (version meta.k8s.io/v1)".into())),
+        ("meta.k8s.io/v1", Ok(0), _) => {
+            Err(invalid("incorrect encoded start resourceVersion (version meta.k8s.io/v1)".into()))
+        }
         ("meta.k8s.io/v1", _, "") => Err(invalid("encoded start key empty (version meta.k8s.io/v1)".into())),
         // A negative revision, as in the token that comes with a 410, means the latest.
         ("meta.k8s.io/v1", revision, start) => Ok((revision.unwrap_or_default(), start.trim_end_matches('\0').into())),
@@ -166,7 +175,8 @@ pub struct Page {
 
 impl Page {
     pub fn read(world: &mut World, call: &Call, options: &ListOptions) -> Result<Self> {
-        let past = options.resume.as_ref().map(|(revision, _)| *revision).or(options.version.filter(|_| options.is_exact));
+        let past =
+            options.resume.as_ref().map(|(revision, _)| *revision).or(options.version.filter(|_| options.is_exact));
         let revision = past.filter(|revision| *revision != 0).unwrap_or(world.store.revision());
         let after = options.resume.as_ref().map_or("", |(_, after)| after);
         let mut then = undone(world, call, revision, after).ok_or_else(|| expired(options))?.into_iter().peekable();
@@ -189,7 +199,12 @@ impl Page {
         let items: Vec<Json> = selected.take(if is_paged { options.limit } else { usize::MAX }).collect();
         let remaining = if options.selects_everything() { objects.count() } else { objects.take(1).count() };
         let next = items.last().filter(|_| remaining > 0).map(|last| token(revision as i64, &key(call, last)));
-        Ok(Self { items, revision, next, remaining: (remaining > 0 && options.selects_everything()).then_some(remaining) })
+        Ok(Self {
+            items,
+            revision,
+            next,
+            remaining: (remaining > 0 && options.selects_everything()).then_some(remaining),
+        })
     }
 
     pub fn metadata(&self, kind: &ResourceType) -> Json {

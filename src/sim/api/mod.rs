@@ -69,7 +69,9 @@ fn route(world: &mut World, request: &Request, info: &RequestInfo) -> Result<Rou
     let user = auth::check(world, request, info)?;
     if let Some(service) = aggregated(world, &info.group, &info.version) {
         return match (service.holds("Available"), info.resource.is_empty()) {
-            (false, _) => Ok(Route::Answered(wire::respond_text(StatusCode::SERVICE_UNAVAILABLE, "service unavailable\n"))),
+            (false, _) => {
+                Ok(Route::Answered(wire::respond_text(StatusCode::SERVICE_UNAVAILABLE, "service unavailable\n")))
+            }
             (true, true) => discovery::answer(world, request, info).map(Route::Answered),
             (true, false) => Err(Status::not_modelled(&format!("the aggregated API {}/{}", info.group, info.version))),
         };
@@ -140,7 +142,8 @@ async fn serve(sim: &Simulator, call: Call) -> Result<Response> {
 }
 
 async fn write(sim: &Simulator, call: &Call, warnings: &mut Vec<String>) -> Result<Reply> {
-    if call.info.verb == Verb::Create && call.kind.is_custom() && sim.with(|world| is_newly_defined(world, &call.kind)) {
+    if call.info.verb == Verb::Create && call.kind.is_custom() && sim.with(|world| is_newly_defined(world, &call.kind))
+    {
         sim.0.clock.sleep(NEW_DEFINITION_HOLD).await;
     }
     sim.with(|world| writes::perform(world, call, warnings))
@@ -151,7 +154,8 @@ fn definition<'a>(world: &'a World, kind: &ResourceType) -> Option<&'a Json> {
 }
 
 fn is_newly_defined(world: &World, kind: &ResourceType) -> bool {
-    let established = definition(world, kind).and_then(|crd| crd.condition("Established")?["lastTransitionTime"].as_time());
+    let established =
+        definition(world, kind).and_then(|crd| crd.condition("Established")?["lastTransitionTime"].as_time());
     let age = established.map(|time| world.clock.now().duration_since(time).as_secs());
     !world.config.hurried && age.is_some_and(|age| age < NEW_DEFINITION_SECONDS)
 }
@@ -189,7 +193,6 @@ impl Call {
         if has_target && kind.allows(&info.subresource, info.verb.into()) && !(is_everywhere && info.verb.writes()) {
             return Ok(());
         }
-        let message = "the server does not allow this method on the requested resource";
-        Err(Status { details: Json::object(), ..Status::new(405, "MethodNotAllowed", message) })
+        Err(Status::method_not_allowed())
     }
 }

@@ -19,7 +19,9 @@ pub fn answer(_world: &mut World, request: &Request) -> Result<Response> {
     }
     let (name, content_type) = match path.strip_prefix("/openapi/v3/") {
         Some(name) => (format!("{}.json", name.replace('/', "_").trim_start_matches('.')), JSON),
-        None if body::header(request, header::ACCEPT).contains("protobuf") => ("v2.pb".into(), "application/octet-stream"),
+        None if body::header(request, header::ACCEPT).contains("protobuf") => {
+            ("v2.pb".into(), "application/octet-stream")
+        }
         None => ("v2.json".into(), JSON),
     };
     let Some(gzipped) = data::openapi_gzipped(&name) else { return Ok(wire::respond_text(StatusCode::NOT_FOUND, "")) };

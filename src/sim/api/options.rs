@@ -37,7 +37,8 @@ impl Query {
     }
 
     pub fn number(&self, key: &str) -> Result<Option<i64>> {
-        let unreadable = |text| Status::bad_request(format!("strconv.ParseInt: parsing {}: invalid syntax", quoted(text)));
+        let unreadable =
+            |text| Status::bad_request(format!("strconv.ParseInt: parsing {}: invalid syntax", quoted(text)));
         self.all(key).next().map(|text| text.parse().map_err(|_| unreadable(text))).transpose()
     }
 
@@ -114,20 +115,26 @@ impl WriteOptions {
 
 /// Reads a `metav1.DeleteOptions`.
 pub fn deletion(options: &Json) -> Result<DeleteOptions> {
-    let (policy, orphan, mut errors) = (&options["propagationPolicy"], options["orphanDependents"].as_bool(), Vec::new());
+    let (policy, orphan, mut errors) =
+        (&options["propagationPolicy"], options["orphanDependents"].as_bool(), Vec::new());
     if orphan.is_some() && !policy.is_null() {
         let detail = "orphanDependents and deletionPropagation cannot be both set";
         errors.push(FieldError::invalid("propagationPolicy", policy, detail));
     }
     let propagation = policy.str().parse().ok();
     if propagation.is_none() && !policy.is_null() {
-        errors.push(FieldError::unsupported("propagationPolicy", policy, &["Foreground", "Background", "Orphan", "nil"]));
+        errors.push(FieldError::unsupported(
+            "propagationPolicy",
+            policy,
+            &["Foreground", "Background", "Orphan", "nil"],
+        ));
     }
     errors.extend(dry_run_error(&options["dryRun"]));
     check("DeleteOptions", &errors)?;
     let precondition = |key: &str| options["preconditions"][key].as_str().map(Str::from);
     Ok(DeleteOptions {
-        propagation: propagation.or(orphan.map(|orphan| if orphan { Propagation::Orphan } else { Propagation::Background })),
+        propagation: propagation
+            .or(orphan.map(|orphan| if orphan { Propagation::Orphan } else { Propagation::Background })),
         grace_seconds: options["gracePeriodSeconds"].as_int(),
         uid: precondition("uid"),
         resource_version: precondition("resourceVersion"),

@@ -34,7 +34,10 @@ const BATCH: usize = 500;
 enum Event {
     /// Its type, and the object as stored.
     Change(&'static str, Json),
-    Bookmark { revision: u64, ends_initial_events: bool },
+    Bookmark {
+        revision: u64,
+        ends_initial_events: bool,
+    },
     Error(Status),
 }
 
@@ -129,7 +132,8 @@ impl Watch {
 
     fn catch_up(&mut self, world: &mut World) -> Vec<Event> {
         let (kind, now, revision) = (&self.call.kind, world.clock.elapsed(), world.store.revision());
-        let is_served = world.registry.find(&kind.resource, &kind.version).is_some_and(|found| Arc::ptr_eq(found, kind));
+        let is_served =
+            world.registry.find(&kind.resource, &kind.version).is_some_and(|found| Arc::ptr_eq(found, kind));
         self.is_over = !is_served || now >= self.deadline;
         let mut events: Vec<Event> = match world.store.history(&kind.stored).since(self.position) {
             Ok(changes) => changes.filter_map(|change| self.event(change)).collect(),

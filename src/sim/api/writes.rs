@@ -40,7 +40,9 @@ pub fn perform(world: &mut World, call: &Call, warnings: &mut Vec<String>) -> Re
     };
     let result = match call.info.verb {
         Verb::Create => create(world, call, &mut write),
-        Verb::Update => decode(call, &mut write).and_then(|object| update(world, call, &mut write, Edit::Replace(object))),
+        Verb::Update => {
+            decode(call, &mut write).and_then(|object| update(world, call, &mut write, Edit::Replace(object)))
+        }
         Verb::Patch => body::patch(call, options.as_ref().is_some_and(|options| options.force))
             .and_then(|edit| update(world, call, &mut write, edit)),
         Verb::Delete => delete(world, call, &mut write),
@@ -75,7 +77,9 @@ fn create(world: &mut World, call: &Call, write: &mut Write) -> Result<Reply> {
     let misnamed = |kind: &str| Status::bad_request(format!("name in URL does not match name in {kind} object"));
     match (object["kind"].str(), resource.group.as_str()) {
         _ if call.kind.is_custom() => refuse_if_terminating(world, call, object.name())?,
-        (kind @ ("Binding" | "Eviction"), _) if !name.is_empty() && object.name() != name => return Err(misnamed(kind)),
+        (kind @ ("Binding" | "Eviction"), _) if !name.is_empty() && object.name() != name => {
+            return Err(misnamed(kind));
+        }
         ("Binding", _) => {
             let pods = world.registry.by_kind("v1", "Pod").cloned().ok_or_else(Status::no_such_resource)?;
             Write { kind: &pods, subresource: "binding", warnings: Vec::new(), ..*write }.bind(world, object)?;

@@ -99,6 +99,21 @@ pub fn account_may(world: &World, namespace: &str, account: &str, info: &Request
     decide(world, &User::service_account(namespace, account), &Access::of(info, &info.name)).allowed
 }
 
+/// A PUT or an apply that makes an object needs the right to create it too.
+pub fn require_create(
+    world: &World,
+    user: &User,
+    resource: &super::resource::Resource,
+    namespace: &str,
+    name: &str,
+) -> Result<()> {
+    if user.is_in(MASTERS) {
+        Ok(())
+    } else {
+        require(world, user, &Access::to_object("create", resource, namespace, name))
+    }
+}
+
 fn authenticate(world: &World, request: &wire::Request) -> Result<User> {
     if request.extensions().get::<wire::Administrator>().is_some() {
         return Ok(User::administrator());

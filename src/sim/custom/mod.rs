@@ -12,5 +12,7 @@ mod shape;
 mod status;
 mod structure;
 mod values;
+mod version;
 
 pub use status::establish;
+pub use version::Version;

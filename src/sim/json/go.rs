@@ -40,7 +40,10 @@ impl Json {
             Self::Str(text) => text.to_string(),
             Self::Array(items) => format!("[{}]", spaced(items.iter().map(Self::go_text).collect())),
             Self::Object(map) => {
-                format!("map[{}]", spaced(map.iter().map(|(key, value)| format!("{key}:{}", value.go_text())).collect()))
+                format!(
+                    "map[{}]",
+                    spaced(map.iter().map(|(key, value)| format!("{key}:{}", value.go_text())).collect())
+                )
             }
             _ => self.to_string(),
         }
@@ -80,7 +83,11 @@ pub struct Written {
 pub fn scan(text: &[u8]) -> Result<Vec<Written>, String> {
     let mut scanner = Scanner { rest: text, keys: Vec::new() };
     scanner.value("", 0)?;
-    scanner.rest.trim_ascii_start().first().map_or(Ok(scanner.keys), |&byte| Err(invalid(byte, "after top-level value")))
+    scanner
+        .rest
+        .trim_ascii_start()
+        .first()
+        .map_or(Ok(scanner.keys), |&byte| Err(invalid(byte, "after top-level value")))
 }
 
 fn invalid(byte: u8, context: &str) -> String {

@@ -45,7 +45,8 @@ impl<'a> Slot<'a> {
 
     fn at(root: &'a mut Json, path: &str) -> Option<Self> {
         let mut keys = path.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
-        let mut slot = Self { container: root, key: keys.next().filter(|_| path.matches('/').count() <= Self::DEEPEST)? };
+        let mut slot =
+            Self { container: root, key: keys.next().filter(|_| path.matches('/').count() <= Self::DEEPEST)? };
         for key in keys {
             slot = Self { container: slot.into_value()?, key };
         }

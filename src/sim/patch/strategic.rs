@@ -123,7 +123,8 @@ impl<'a> Keyed<'a> {
     }
 
     fn identity(self, item: &Json) -> Result<Str> {
-        let missing = || Status::plain(format!("map: {} does not contain declared merge key: {}", item.go_text(), self.key));
+        let missing =
+            || Status::plain(format!("map: {} does not contain declared merge key: {}", item.go_text(), self.key));
         Ok(format_str!("{}", if self.key.is_empty() { item } else { item.get(self.key).ok_or_else(missing)? }))
     }
 

@@ -58,10 +58,12 @@ pub fn to_first_version(stored: &Json) -> Json {
 
 pub fn to_second_version(served: &Json) -> Json {
     let mut object = served.clone();
-    let [metrics, current, conditions, behavior] = ["metrics", "current-metrics", "conditions", "behavior"].map(|name| {
-        let text = object.at("metadata").at("annotations").remove(&format!("{ANNOTATION}{name}")).unwrap_or_default();
-        Json::parse(text.str().as_bytes()).unwrap_or_default()
-    });
+    let [metrics, current, conditions, behavior] =
+        ["metrics", "current-metrics", "conditions", "behavior"].map(|name| {
+            let text =
+                object.at("metadata").at("annotations").remove(&format!("{ANNOTATION}{name}")).unwrap_or_default();
+            Json::parse(text.str().as_bytes()).unwrap_or_default()
+        });
     let cpu = |role: &str, percent: &Json| {
         let flat = json!({"name": "cpu", (format!("{role}AverageUtilization")): percent});
         percent.as_int().map(|_| nested(&json!({"type": "Resource", "resource": flat}), role))
@@ -87,7 +89,8 @@ fn flattened(metric: &Json, role: &str) -> Json {
         let value = path.replace('*', role).split('.').fold(&metric[*source], |value, key| &value[key]).clone();
         let is_required = matches!((*source, *field), ("object", "*Value") | ("pods", "*AverageValue"))
             || (role == "current" && *field == if *source == "external" { "*Value" } else { "*AverageValue" });
-        flat.at(source).set_or_remove(&field.replace('*', role), if value.is_null() && is_required { "0".into() } else { value });
+        flat.at(source)
+            .set_or_remove(&field.replace('*', role), if value.is_null() && is_required { "0".into() } else { value });
     }
     flat
 }
@@ -98,7 +101,9 @@ fn nested(flat: &Json, role: &str) -> Json {
         let Some(value) = flat[source].get(&field.replace('*', role)) else { continue };
         *path.replace('*', role).split('.').fold(metric.at(source), |place, key| place.at(key)) = value.clone();
         if role == "target" && path.starts_with('*') && metric[source][role]["type"] != "Utilization" {
-            let kind = path.strip_prefix("*.average").map_or("Value", |rest| if rest == "Value" { "AverageValue" } else { rest });
+            let kind = path
+                .strip_prefix("*.average")
+                .map_or("Value", |rest| if rest == "Value" { "AverageValue" } else { rest });
             metric.at(source).at(role).set("type", kind);
         }
     }

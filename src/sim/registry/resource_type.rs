@@ -70,7 +70,8 @@ impl ResourceType {
 
     pub(super) fn built_in(list: &Json, entry: &Json) -> Self {
         let plural = entry["name"].str();
-        let own = list["resources"].items().iter().filter(|other| other["name"].str().split('/').next() == Some(plural));
+        let own =
+            list["resources"].items().iter().filter(|other| other["name"].str().split('/').next() == Some(plural));
         Self {
             namespaced: entry["namespaced"].is_true(),
             discovery: own.cloned().collect(),
@@ -86,8 +87,7 @@ impl ResourceType {
         own.set("singularName", &names["singular"]);
         let subresource = |name: &str| {
             let (path, verbs) = (format!("{plural}/{name}"), json!(["get", "patch", "update"]));
-            let mut entry =
-                json!({"name": path, "kind": &names["kind"], "namespaced": namespaced, "singularName": "", "verbs": verbs});
+            let mut entry = json!({"name": path, "kind": &names["kind"], "namespaced": namespaced, "singularName": "", "verbs": verbs});
             for (key, value) in [("group", "autoscaling"), ("version", "v1"), ("kind", "Scale")] {
                 entry.set_or_remove(key, if name == "scale" { value.into() } else { entry[key].clone() });
             }
@@ -172,6 +172,7 @@ impl ResourceType {
             ("metadata.namespace", _) if self.namespaced || self.selects_by_empty_namespace() => {
                 Some(stored.namespace().into())
             }
+            ("metadata.namespace", _) => None,
             (_, Some(behaviour)) => behaviour.selectable_field(stored, field),
             (_, None) => kinds::selectable_field(&self.resource, stored, field),
         }

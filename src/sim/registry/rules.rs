@@ -1,7 +1,7 @@
 //! The choices that each resource's storage makes, which neither discovery nor OpenAPI tells.
 
 use super::ResourceType;
-use crate::sim::patch::managed::Reach;
+use crate::sim::{patch::managed::Reach, status::Status};
 
 impl ResourceType {
     /// Whether a PUT makes an object that is not there.
@@ -62,7 +62,29 @@ impl ResourceType {
     /// Resources outside namespaces take `metadata.namespace` in a selector, unless they list their own fields.
     pub(super) fn selects_by_empty_namespace(&self) -> bool {
         !self.is_custom()
-            && !matches!(self.resource.parts(), ("", "namespaces" | "nodes") | (_, "certificatesigningrequests" | "resourceslices"))
+            && !matches!(
+                self.resource.parts(),
+                ("", "namespaces" | "nodes") | (_, "certificatesigningrequests" | "resourceslices")
+            )
+    }
+
+    /// The refusal of a selector that names `field`, whose wording depends on who checks it.
+    pub fn unselectable(&self, field: &str) -> Status {
+        Status::bad_request(match self.resource.plural.as_str() {
+            "jobs" if !self.is_custom() => format!("field label {field:?} not supported for Job"),
+            "certificatesigningrequests"
+            | "events"
+            | "namespaces"
+            | "nodes"
+            | "pods"
+            | "replicationcontrollers"
+            | "secrets"
+            | "services" => {
+                format!("field label not supported: {field}")
+            }
+            _ if self.is_custom() => format!("field label not supported: {field}"),
+            _ => format!("{field:?} is not a known field selector: only \"metadata.name\", \"metadata.namespace\""),
+        })
     }
 
     /// What a write through `subresource` can come to own.

@@ -2,7 +2,10 @@
 
 mod history;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Bound,
+};
 
 pub use history::{Change, History};
 
@@ -55,6 +58,31 @@ impl Store {
             .and_then(|table| table.namespaces.get(namespace))
             .into_iter()
             .flat_map(BTreeMap::values)
+    }
+
+    /// The objects in one namespace whose names come after `name`.
+    pub fn within_after<'a>(
+        &'a self,
+        resource: &Resource,
+        namespace: &str,
+        name: &str,
+    ) -> impl Iterator<Item = &'a Json> + use<'a> {
+        let names = self.tables.get(resource).and_then(|table| table.namespaces.get(namespace));
+        let later = names.map(|names| names.range::<str, _>((Bound::Excluded(name), Bound::Unbounded)));
+        later.into_iter().flatten().map(|(_, object)| object)
+    }
+
+    /// The objects after `namespace/name` in etcd's order, where `a-b/` comes before `a/`.
+    pub fn after<'a>(&'a self, resource: &Resource, key: &str) -> impl Iterator<Item = &'a Json> + use<'a> {
+        let (first, name) = key.split_once('/').unwrap_or((key, ""));
+        let folder = |namespace: &str| format_str!("{namespace}/");
+        let namespaces = self.tables.get(resource).into_iter().flat_map(|table| table.namespaces.keys());
+        let mut later: Vec<&Str> =
+            namespaces.filter(|namespace| key.is_empty() || folder(namespace) >= folder(first)).collect();
+        later.sort_by_cached_key(|namespace| folder(namespace));
+        let objects =
+            |namespace: &Str| self.within_after(resource, namespace, if namespace == first { name } else { "" });
+        later.into_iter().map(objects).collect::<Vec<_>>().into_iter().flatten()
     }
 
     /// The resources that have objects in `namespace`.

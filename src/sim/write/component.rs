@@ -49,7 +49,13 @@ impl World {
     }
 
     /// Replaces the part that `subresource` covers: `status`, or a namespace's `finalize`.
-    pub fn update_subresource(&mut self, by: Component, resource: &Resource, subresource: &str, object: Json) -> Result<Json> {
+    pub fn update_subresource(
+        &mut self,
+        by: Component,
+        resource: &Resource,
+        subresource: &str,
+        object: Json,
+    ) -> Result<Json> {
         let (kind, key) = (self.stored_type(resource)?, Key::of(resource, &object));
         let mut write = Write::by(by.0, &kind, subresource, &key.namespace);
         let object = as_sent(&kind, object, &write.stored(self, &key.name)?);
@@ -85,7 +91,8 @@ impl World {
 fn as_sent(kind: &ResourceType, object: Json, known: &Json) -> Json {
     let mut object = kind.tidy(kind.typed(object), known);
     // A stored object has its defaults, and no status gets any.
-    let is_new = |(key, value): (&Str, &Json)| !matches!(key.as_str(), "metadata" | "status") && *value != known[key.as_str()];
+    let is_new =
+        |(key, value): (&Str, &Json)| !matches!(key.as_str(), "metadata" | "status") && *value != known[key.as_str()];
     if !kind.is_custom() && object.entries().any(is_new) {
         kinds::default(&kind.resource, &mut object);
     }

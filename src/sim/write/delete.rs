@@ -78,7 +78,8 @@ impl Write<'_> {
             let found = stored["metadata"][field].str();
             let Some(expected) = expected.as_ref().filter(|expected| *expected != found) else { continue };
             return Err(if resource == NAMESPACES || resource == CRDS {
-                let why = format!("Precondition failed: {what} in precondition: {expected}, {what} in object meta: {found}");
+                let why =
+                    format!("Precondition failed: {what} in precondition: {expected}, {what} in object meta: {found}");
                 Status::conflict(resource, name, &why)
             } else {
                 let why = format!(
@@ -103,10 +104,12 @@ impl Write<'_> {
         let after = |time: Timestamp, seconds| time.saturating_add(SignedDuration::from_secs(seconds)).unwrap_or(time);
         let (time, grace) = match deadline {
             None if self.kind.stored == *PODS => (after(now, pod_grace(object, asked)), pod_grace(object, asked)),
-            Some(deadline) if running > 0 => match (after(deadline, asked.unwrap_or(0) - running), asked.unwrap_or(0)) {
-                (time, grace) if time < now => (now, grace.min(1)),
-                shortened => shortened,
-            },
+            Some(deadline) if running > 0 => {
+                match (after(deadline, asked.unwrap_or(0) - running), asked.unwrap_or(0)) {
+                    (time, grace) if time < now => (now, grace.min(1)),
+                    shortened => shortened,
+                }
+            }
             _ if object.finalizers().is_empty() => return false,
             _ => (deadline.map_or(now, |deadline| deadline.min(now)), 0),
         };
@@ -149,7 +152,8 @@ impl Write<'_> {
 
 /// A pod that runs nowhere has nothing to wait for.
 fn pod_grace(pod: &Json, asked: Option<i64>) -> i64 {
-    let is_running = !pod["spec"]["nodeName"].is_null() && !matches!(pod["status"]["phase"].str(), "Failed" | "Succeeded");
+    let is_running =
+        !pod["spec"]["nodeName"].is_null() && !matches!(pod["status"]["phase"].str(), "Failed" | "Succeeded");
     let seconds = asked.unwrap_or(pod["spec"]["terminationGracePeriodSeconds"].int());
     match seconds {
         _ if !is_running => 0,

@@ -16,7 +16,10 @@ pub enum Edit {
     Merge(Received),
     Strategic(Received),
     Operations(Received),
-    Apply { applied: Received, force: bool },
+    Apply {
+        applied: Received,
+        force: bool,
+    },
 }
 
 impl<'a> Write<'a> {
@@ -36,9 +39,8 @@ impl<'a> Write<'a> {
                 self.patched(kind, live, &patched, &received, || received.value.go_text())?
             }
             Edit::Operations(received) => {
-                let patched = operations::apply(live, received.value.items()).ok_or_else(|| Status {
-                    details: Json::object(),
-                    ..Status::new(422, "Invalid", "the server rejected our request due to an error in our request")
+                let patched = operations::apply(live, received.value.items()).ok_or_else(|| {
+                    Status::generic(422, "Invalid", "the server rejected our request due to an error in our request")
                 })?;
                 self.patched(kind, live, &patched, &received, || patched.to_string())?
             }
@@ -61,7 +63,14 @@ impl<'a> Write<'a> {
         Ok(if kind.is_custom() { decoded.value } else { kind.typed(decoded.value) })
     }
 
-    fn applied(&mut self, manager: &Manager, kind: &ResourceType, live: &Json, received: &Received, force: bool) -> Result<Json> {
+    fn applied(
+        &mut self,
+        manager: &Manager,
+        kind: &ResourceType,
+        live: &Json,
+        received: &Received,
+        force: bool,
+    ) -> Result<Json> {
         let applied = &received.value;
         let (group, version) = split_api_version(applied["apiVersion"].str());
         let described = format!("{group}/{version}, Kind={}", applied["kind"].str());
@@ -72,7 +81,11 @@ impl<'a> Write<'a> {
             return Err(Status::bad_request("metadata.managedFields must be nil"));
         }
         let failed = |to: &str, then: &str, why: String| {
-            Status::plain(format!("failed to {to} ({}/{}; {described}){then}: {why}", applied.namespace(), applied.name()))
+            Status::plain(format!(
+                "failed to {to} ({}/{}; {described}){then}: {why}",
+                applied.namespace(),
+                applied.name()
+            ))
         };
         manager.check(applied).map_err(|why| failed("create typed patch object", "", why))?;
         let decoded = kind.decode(&manager.apply(live, applied, force)?, live).map_err(|why| {

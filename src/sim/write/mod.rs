@@ -75,13 +75,17 @@ impl<'a> Write<'a> {
     fn attempt<T>(&mut self, operation: Operation, old: Option<&Json>, act: impl FnOnce(&mut Attempt) -> T) -> T {
         let Self { kind, subresource, namespace, user, dry_run, .. } = *self;
         let (resource, version, warnings) = (&kind.resource, &kind.version, Vec::new());
-        let mut attempt = Attempt { operation, resource, version, subresource, namespace, user, dry_run, old, warnings };
+        let mut attempt =
+            Attempt { operation, resource, version, subresource, namespace, user, dry_run, old, warnings };
         let result = act(&mut attempt);
         self.warnings.append(&mut attempt.warnings);
         result
     }
 
-    fn field_manager<'b>(&self, kind: &'b ResourceType, world: &World) -> Manager<'b> where 'a: 'b {
+    fn field_manager<'b>(&self, kind: &'b ResourceType, world: &World) -> Manager<'b>
+    where
+        'a: 'b,
+    {
         Manager {
             name: self.manager,
             api_version: &kind.api_version,
@@ -141,7 +145,11 @@ impl<'a> Write<'a> {
                 }
             })
         })?;
-        if errors.is_empty() { Ok(()) } else { Err(Status::invalid(&kind.resource.group, &kind.kind, object.name(), &errors)) }
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(Status::invalid(&kind.resource.group, &kind.kind, object.name(), &errors))
+        }
     }
 
     fn admit(&mut self, world: &mut World, old: Option<&Json>, object: &Json) -> Result<()> {

@@ -84,8 +84,10 @@ impl Write<'_> {
             }
         };
         let [healthy, needed, allowed, observed] =
-            ["currentHealthy", "desiredHealthy", "disruptionsAllowed", "observedGeneration"].map(|key| budget["status"][key].int());
-        let may_go_unready = budget["spec"]["unhealthyPodEvictionPolicy"] == "AlwaysAllow" || (healthy >= needed && needed > 0);
+            ["currentHealthy", "desiredHealthy", "disruptionsAllowed", "observedGeneration"]
+                .map(|key| budget["status"][key].int());
+        let may_go_unready =
+            budget["spec"]["unhealthyPodEvictionPolicy"] == "AlwaysAllow" || (healthy >= needed && needed > 0);
         if !pod.holds("Ready") && may_go_unready {
             return Ok(());
         }
@@ -107,7 +109,8 @@ impl Write<'_> {
 }
 
 fn over_budget(budget: &Json, why: &str) -> Status {
-    let cause = json!({"reason": "DisruptionBudget", "message": format!("The disruption budget {} {why}", budget.name())});
+    let cause =
+        json!({"reason": "DisruptionBudget", "message": format!("The disruption budget {} {why}", budget.name())});
     let message = "Cannot evict pod as it would violate the pod's disruption budget.";
     Status { details: json!({"causes": [cause]}), ..Status::new(429, "TooManyRequests", message) }
 }

@@ -2,6 +2,7 @@
 
 use super::{Edit, Write, create::clear_system_fields};
 use crate::sim::{
+    auth,
     field_error::{FieldError, quoted},
     json::Json,
     patch::managed,
@@ -67,7 +68,7 @@ impl Write<'_> {
         self.check_identity(&mut object, name)?;
         clear_system_fields(&mut object);
         object.at("metadata").remove("resourceVersion");
-        crate::sim::auth::may_create(world, self.user, &self.kind.resource, self.namespace, name)?;
+        auth::require_create(world, self.user, &self.kind.resource, self.namespace, name)?;
         self.store_new(world, object).map(|object| Updated { object, created: true })
     }
 

@@ -12,12 +12,7 @@ pub use owners::{Owner, Owners};
 pub use set::FieldSet;
 use walk::Comparison;
 
-use crate::sim::{
-    field_error::ordered,
-    json::Json,
-    schema::Schema,
-    status::Result,
-};
+use crate::sim::{field_error::ordered, json::Json, schema::Schema, status::Result};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const ANNOTATION_BYTES: usize = 256 * 1024;
@@ -103,7 +98,8 @@ impl Manager<'_> {
         }
         owners.cede(&comparison);
 
-        let time = if merged == *live { before.map(|before| before.entry["time"].clone()) } else { Some(self.now.into()) };
+        let time =
+            if merged == *live { before.map(|before| before.entry["time"].clone()) } else { Some(self.now.into()) };
         writer.entry.set_or_remove("time", time);
         writer.fields = writer.fields.minus(&UNOWNED);
         owners.0.push(writer);
@@ -131,7 +127,9 @@ impl Manager<'_> {
     fn within_reach(&self, fields: FieldSet) -> FieldSet {
         match self.reach {
             Reach::Except(paths) => paths.iter().fold(fields, |fields, path| fields.without_tree(path)),
-            Reach::Only(paths) => paths.iter().fold(FieldSet::default(), |all, path| all.union(&fields.only_tree(path))),
+            Reach::Only(paths) => {
+                paths.iter().fold(FieldSet::default(), |all, path| all.union(&fields.only_tree(path)))
+            }
         }
     }
 

@@ -114,7 +114,8 @@ impl Owners {
         self.0.sort_by(|left, right| left.texts(["time", "manager"]).cmp(&right.texts(["time", "manager"])));
         let mut kept: Vec<Owner> = Vec::new();
         for owner in std::mem::take(&mut self.0) {
-            let same_version = |other: &&mut Owner| !other.applies() && other.entry["apiVersion"] == owner.entry["apiVersion"];
+            let same_version =
+                |other: &&mut Owner| !other.applies() && other.entry["apiVersion"] == owner.entry["apiVersion"];
             match kept.iter_mut().find(same_version).filter(|_| excess > 0 && !owner.applies()) {
                 None => kept.push(owner),
                 Some(oldest) => {

@@ -57,8 +57,12 @@ pub struct Comparison {
 
 impl Comparison {
     fn of(is_changed: bool, is_removed: bool, parts: Vec<(Str, Comparison)>) -> Self {
-        let removed = FieldSet::node(is_removed, parts.iter().map(|(element, part)| (element.clone(), part.removed.clone())));
-        Self { changed: FieldSet::node(is_changed, parts.into_iter().map(|(element, part)| (element, part.changed))), removed }
+        let removed =
+            FieldSet::node(is_removed, parts.iter().map(|(element, part)| (element.clone(), part.removed.clone())));
+        Self {
+            changed: FieldSet::node(is_changed, parts.into_iter().map(|(element, part)| (element, part.changed))),
+            removed,
+        }
     }
 
     fn and(self, other: Self) -> Self {
@@ -74,7 +78,9 @@ pub fn compare(schema: &Schema, old: Option<&Json>, new: Option<&Json>) -> Compa
     let (before, after) = (old.unwrap_or(&Json::Null), new.unwrap_or(&Json::Null));
     let mut differences = Vec::new();
     match parts(schema, new.unwrap_or(before)) {
-        _ if has_no_parts(before) && has_no_parts(after) => return Comparison::of(new.is_some(), new.is_none(), differences),
+        _ if has_no_parts(before) && has_no_parts(after) => {
+            return Comparison::of(new.is_some(), new.is_none(), differences);
+        }
         Parts::Whole if before.as_map().is_some() && matches!(parts(schema, before), Parts::Members) => {
             let members = compare(schema, old, Some(&Json::object()));
             return Comparison { changed: FieldSet::leaf(), removed: members.removed };
@@ -95,7 +101,8 @@ pub fn compare(schema: &Schema, old: Option<&Json>, new: Option<&Json>) -> Compa
                 let old_items = old_items.remove(&element).unwrap_or_default();
                 differences.push((element, compare_items(&list.item, &old_items, &new_items)));
             }
-            differences.extend(old_items.into_iter().map(|(element, old)| (element, compare_items(&list.item, &old, &[]))));
+            differences
+                .extend(old_items.into_iter().map(|(element, old)| (element, compare_items(&list.item, &old, &[]))));
         }
     }
     let changed_type = after.as_map().is_some() && !matches!(before, Json::Object(_) | Json::Null);
@@ -121,7 +128,10 @@ pub fn fields_of(schema: &Schema, value: &Json) -> FieldSet {
             let member = |(name, value): (&Str, &Json)| {
                 let fields = fields_of(schema.member(name), value);
                 let is_hollow = value.is_null() || value.as_map().is_some_and(|map| map.is_empty());
-                (field(name), if is_hollow || schema.field(name).is_none() { fields.union(&FieldSet::leaf()) } else { fields })
+                (
+                    field(name),
+                    if is_hollow || schema.field(name).is_none() { fields.union(&FieldSet::leaf()) } else { fields },
+                )
             };
             FieldSet::node(false, value.entries().map(member))
         }
@@ -188,10 +198,13 @@ pub fn remove(schema: &Schema, value: &Json, unwanted: &FieldSet) -> Json {
     let trimmed = match parts(schema, value) {
         Parts::Whole => return value.clone(),
         Parts::Members => {
-            let member = |(name, part): (&Str, &Json)| Some((name.clone(), kept(schema.member(name), part, &field(name))?));
+            let member =
+                |(name, part): (&Str, &Json)| Some((name.clone(), kept(schema.member(name), part, &field(name))?));
             Json::Object(value.entries().filter_map(member).collect())
         }
-        Parts::Items(list) => value.items().iter().filter_map(|item| kept(&list.item, item, &element(list, item))).collect(),
+        Parts::Items(list) => {
+            value.items().iter().filter_map(|item| kept(&list.item, item, &element(list, item))).collect()
+        }
     };
     if has_no_parts(&trimmed) { Json::Null } else { trimmed }
 }
