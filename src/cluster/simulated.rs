@@ -3,7 +3,6 @@
 use std::io;
 
 use futures::future::BoxFuture;
-use strum::IntoEnumIterator;
 
 use super::Builder;
 use crate::{
@@ -25,6 +24,7 @@ pub fn start(builder: &Builder, credentials: &Credentials, clock: &Clock, trace:
     let config = sim::Config {
         seed: builder.seed,
         nodes: builder.nodes.unwrap_or(cloud.nodes),
+        bare: builder.no_controllers,
         assume: !builder.no_guesses,
         hurried: !clock.is_paused(),
         root_ca: if clock.is_paused() { REPLAY_CA.into() } else { credentials.authority_pem() },
@@ -38,14 +38,7 @@ pub fn start(builder: &Builder, credentials: &Credentials, clock: &Clock, trace:
         load_balancer_after: cloud.load_balancer_after.map(|after| after.0),
         reachable_ports: cloud.reachable_ports,
     };
-    let simulator = Simulator::start(config, clock.clone(), trace.clone());
-    if builder.no_controllers {
-        // This one is part of the API server.
-        Controller::iter()
-            .filter(|controller| *controller != Controller::Crd)
-            .for_each(|controller| simulator.set_controller(controller, false));
-    }
-    simulator
+    Simulator::start(config, clock.clone(), trace.clone())
 }
 
 impl Target for Simulator {

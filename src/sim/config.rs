@@ -9,10 +9,12 @@ pub struct Config {
     pub seed: u64,
     /// With none, nothing is scheduled and the cluster is a bare control plane.
     pub nodes: usize,
+    /// Whether only those controllers start that are part of the API server.
+    pub bare: bool,
     /// Whether to guess that a sound install works where no data says what an image does.
     pub assume: bool,
-    /// Whether the cluster's own delays are cut short, as suits the wall clock. Delays that an object or an image
-    /// states are never cut.
+    /// Whether the cluster's own delays are cut short, as suits the wall clock. Probes count as the kubelet's
+    /// own. Deadlines and other delays that an object or an image states are never cut.
     pub hurried: bool,
     /// The PEM that every namespace gets as `kube-root-ca.crt`.
     pub root_ca: String,
@@ -43,6 +45,7 @@ impl Default for Config {
         Self {
             seed: 0,
             nodes: 3,
+            bare: false,
             assume: true,
             hurried: false,
             root_ca: "none".into(),

@@ -80,6 +80,7 @@ built_in! {
     STATEFUL_SETS = "apps" "statefulsets";
     CRON_JOBS = "batch" "cronjobs";
     JOBS = "batch" "jobs";
+    LEASES = "coordination.k8s.io" "leases";
     ENDPOINT_SLICES = "discovery.k8s.io" "endpointslices";
     DISRUPTION_BUDGETS = "policy" "poddisruptionbudgets";
     CLUSTER_ROLE_BINDINGS = "rbac.authorization.k8s.io" "clusterrolebindings";

@@ -32,7 +32,8 @@ pub fn publish_root_ca(cx: &mut Context, namespace: &Json) -> Result<()> {
         return Ok(());
     }
     let present = cx.world.store.get(CONFIG_MAPS, namespace.name(), ROOT_CA).cloned();
-    let mut map = present.clone().unwrap_or_else(|| json!({"metadata": {"name": ROOT_CA, "namespace": namespace.name()}}));
+    let mut map =
+        present.clone().unwrap_or_else(|| json!({"metadata": {"name": ROOT_CA, "namespace": namespace.name()}}));
     map.set("data", json!({"ca.crt": &cx.world.config.root_ca}));
     map.at("metadata").at("annotations").set_default("kubernetes.io/description", ROOT_CA_DESCRIPTION);
     if present.is_some() { cx.update(CONFIG_MAPS, map) } else { cx.create(CONFIG_MAPS, map) }.map(drop)
@@ -40,7 +41,8 @@ pub fn publish_root_ca(cx: &mut Context, namespace: &Json) -> Result<()> {
 
 pub fn fill_token(cx: &mut Context, secret: &Json) -> Result<()> {
     let annotations = secret.annotations();
-    let account = cx.watched(SERVICE_ACCOUNTS, secret.namespace(), annotations["kubernetes.io/service-account.name"].str());
+    let account =
+        cx.watched(SERVICE_ACCOUNTS, secret.namespace(), annotations["kubernetes.io/service-account.name"].str());
     let is_meant = |account: &Json| annotations[ACCOUNT_UID].as_str().is_none_or(|uid| uid == account.uid());
     let Some(account) = account.filter(is_meant) else { return cx.delete(SECRETS, secret) };
     let mut filled = secret.clone();

@@ -38,13 +38,17 @@ fn check(cx: &mut Context, api: &Json, reference: &Json) -> Result<(), (&'static
     cx.world.reach(namespace, name, port).map_err(|unreachable| match unreachable {
         Unreachable::NoService => ("ServiceNotFound", format!("{subject} is not present")),
         Unreachable::NoSuchPort => ("ServicePortError", format!("{subject} is not listening on port {port}")),
-        Unreachable::NoEndpoints if slices.is_empty() => ("EndpointsNotFound", format!("cannot find endpointslices for {subject}")),
+        Unreachable::NoEndpoints if slices.is_empty() => {
+            ("EndpointsNotFound", format!("cannot find endpointslices for {subject}"))
+        }
         Unreachable::NoEndpoints => {
             let stated = service["spec"]["ports"].items().iter().find(|stated| stated["port"].int() == port);
             let port_name = stated.map_or("", |stated| stated["name"].str());
             ("MissingEndpoints", format!("endpointslices for {subject} have no addresses with port name {port_name:?}"))
         }
-        Unreachable::Refused(address) => unanswered(&address, &format!("dial tcp {address}: connect: connection refused")),
+        Unreachable::Refused(address) => {
+            unanswered(&address, &format!("dial tcp {address}: connect: connection refused"))
+        }
         Unreachable::TimesOut(address) => unanswered(
             &address,
             "net/http: request canceled while waiting for connection (Client.Timeout exceeded while awaiting headers)",

@@ -22,8 +22,6 @@ use crate::{
     trace::Event,
 };
 
-
-
 /// What controllers remember that is in no object.
 #[derive(Default)]
 pub struct Memory {
@@ -123,11 +121,11 @@ impl Context<'_> {
 
 /// Writes, in the name of the program that the controller belongs to.
 impl Context<'_> {
-    fn component(&self) -> Component {
+    pub fn component(&self) -> Component {
         match self.task.controller {
             Controller::Kubelet => Component("kubelet"),
             Controller::Scheduler => Component("kube-scheduler"),
-            Controller::ApiService | Controller::Crd => Component("kube-apiserver"),
+            controller if controller.is_in_api_server() => Component("kube-apiserver"),
             _ => Component("kube-controller-manager"),
         }
     }

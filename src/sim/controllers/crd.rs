@@ -43,8 +43,12 @@ fn register(cx: &mut Context, group: &str, crd: &Json) -> Result<()> {
     for version in served_versions(crd) {
         let name = format!("{}.{group}", version.str());
         if cx.world.store.get(API_SERVICES, "", &name).is_none() {
-            let spec = json!({"group": group, "groupPriorityMinimum": 1000, "version": version, "versionPriority": 100});
-            cx.create(API_SERVICES, json!({"metadata": {"labels": {AUTOMANAGED: "true"}, "name": name}, "spec": spec}))?;
+            let spec =
+                json!({"group": group, "groupPriorityMinimum": 1000, "version": version, "versionPriority": 100});
+            cx.create(
+                API_SERVICES,
+                json!({"metadata": {"labels": {AUTOMANAGED: "true"}, "name": name}, "spec": spec}),
+            )?;
         }
     }
     if crd["metadata"]["generation"].int() == 1 {
@@ -52,9 +56,14 @@ fn register(cx: &mut Context, group: &str, crd: &Json) -> Result<()> {
     }
     let store = &cx.world.store;
     let is_served = |version: &Json| {
-        store.all(CRDS).filter(|other| other["spec"]["group"] == group).flat_map(served_versions).any(|served| served == version)
+        store
+            .all(CRDS)
+            .filter(|other| other["spec"]["group"] == group)
+            .flat_map(served_versions)
+            .any(|served| served == version)
     };
-    let own = store.all(API_SERVICES).filter(|api| api["spec"]["group"] == group && api.labels()[AUTOMANAGED] == "true");
+    let own =
+        store.all(API_SERVICES).filter(|api| api["spec"]["group"] == group && api.labels()[AUTOMANAGED] == "true");
     let unused: Vec<Json> = own.filter(|api| !is_served(&api["spec"]["version"])).cloned().collect();
     unused.iter().try_for_each(|api| cx.delete(API_SERVICES, api))
 }
@@ -66,7 +75,8 @@ fn empty(cx: &mut Context, crd: &Json, resource: &Resource) -> Result<()> {
     let mut status = crd["status"].clone();
     // A definition that was never established has no objects, and what is stored under its name is a built-in kind's.
     let is_own = crd.holds("Established") && !cx.world.registry.is_built_in(resource);
-    let objects: Vec<Json> = cx.world.store.all(resource).filter(|object| is_own && !object.is_deleting()).cloned().collect();
+    let objects: Vec<Json> =
+        cx.world.store.all(resource).filter(|object| is_own && !object.is_deleting()).cloned().collect();
     let outcome = objects.iter().try_for_each(|object| cx.delete(resource, object));
     let left = if is_own { cx.world.store.all(resource).count() } else { 0 };
     let terminating = match left {

@@ -28,7 +28,8 @@ pub fn sync(cx: &mut Context, cron: &Json) -> Result<()> {
             None => cx.normal(cron, "MissingJob", format_str!("Active job went missing: {}", reference["name"].str())),
         }
     }
-    let successes = jobs.iter().map(|job| &job["status"]["completionTime"]).chain([&cron["status"]["lastSuccessfulTime"]]);
+    let successes =
+        jobs.iter().map(|job| &job["status"]["completionTime"]).chain([&cron["status"]["lastSuccessfulTime"]]);
     status.set_or_remove("lastSuccessfulTime", successes.filter_map(Json::as_time).max());
     trim_history(cx, cron, &jobs)?;
 
@@ -75,7 +76,11 @@ fn time_to_serve(cx: &mut Context, cron: &Json) -> Option<Timestamp> {
 fn start(cx: &mut Context, cron: &Json, time: Timestamp, jobs: &[Json], active: &mut Vec<Json>) -> Result<bool> {
     match cron["spec"]["concurrencyPolicy"].str() {
         "Forbid" if !active.is_empty() => {
-            cx.normal(cron, "JobAlreadyActive", "Not starting job because prior execution is running and concurrency policy is Forbid");
+            cx.normal(
+                cron,
+                "JobAlreadyActive",
+                "Not starting job because prior execution is running and concurrency policy is Forbid",
+            );
             return Ok(false);
         }
         "Replace" => {
@@ -88,7 +93,8 @@ fn start(cx: &mut Context, cron: &Json, time: Timestamp, jobs: &[Json], active: 
     }
     let template = &cron["spec"]["jobTemplate"];
     let name = format_str!("{}-{}", cron.name(), time.as_second() / 60);
-    let mut metadata = json!({"name": &name, "namespace": cron.namespace(), "ownerReferences": [ownership::controlled_by(cron)]});
+    let mut metadata =
+        json!({"name": &name, "namespace": cron.namespace(), "ownerReferences": [ownership::controlled_by(cron)]});
     metadata.set_or_remove("labels", template.labels());
     metadata.set("annotations", template.annotations());
     metadata.at("annotations").set("batch.kubernetes.io/cronjob-scheduled-timestamp", time);

@@ -77,7 +77,8 @@ fn template(set: &Json, hash: &Json) -> Json {
     let tolerations = template.at("spec").at("tolerations").items_mut();
     for (taint, effect) in TOLERATED.into_iter().chain(on_host) {
         let toleration = json!({"effect": effect, "key": format!("node.kubernetes.io/{taint}"), "operator": "Exists"});
-        let is_same = |other: &&mut Json| ["effect", "key", "operator"].iter().all(|part| other[*part] == toleration[*part]);
+        let is_same =
+            |other: &&mut Json| ["effect", "key", "operator"].iter().all(|part| other[*part] == toleration[*part]);
         match tolerations.iter_mut().find(is_same) {
             Some(stated) => *stated = toleration,
             None => tolerations.push(toleration),
@@ -127,7 +128,11 @@ fn staff(cx: &mut Context, set: &Json, template: &Json, posts: &BTreeMap<Str, Po
             break;
         }
         allowance -= 1;
-        if surges { create(cx, set, template, node)? } else { cx.delete_pod(set, old)? };
+        if surges {
+            create(cx, set, template, node)?
+        } else {
+            cx.delete_pod(set, old)?
+        };
     }
     Ok(())
 }

@@ -39,7 +39,8 @@ pub fn sync(cx: &mut Context, budget: &Json) -> Result<()> {
             && since.as_time().is_some_and(|since| !cx.has_passed(since, EVICTION_SECONDS))
     });
     let pending: Map = pending.map(|(name, since)| (name.clone(), since.clone())).collect();
-    let healthy = count(&selected, |pod| pods::is_ready(pod) && !pod.is_deleting() && pending.get(pod.name()).is_none());
+    let healthy =
+        count(&selected, |pod| pods::is_ready(pod) && !pod.is_deleting() && pending.get(pod.name()).is_none());
     let allowed = if expected > 0 { (healthy - desired).max(0) } else { 0 };
     status.set("currentHealthy", healthy);
     status.set("desiredHealthy", desired);
@@ -47,7 +48,12 @@ pub fn sync(cx: &mut Context, budget: &Json) -> Result<()> {
     status.set("disruptionsAllowed", allowed);
     status.set("expectedPods", expected);
     status.set("observedGeneration", &budget["metadata"]["generation"]);
-    let mut verdict = condition("DisruptionAllowed", allowed > 0, if allowed > 0 { "SufficientPods" } else { "InsufficientPods" }, "");
+    let mut verdict = condition(
+        "DisruptionAllowed",
+        allowed > 0,
+        if allowed > 0 { "SufficientPods" } else { "InsufficientPods" },
+        "",
+    );
     verdict.set("message", "");
     verdict.set("observedGeneration", &budget["metadata"]["generation"]);
     conditions::set(&mut status, verdict, cx.now());
@@ -56,12 +62,17 @@ pub fn sync(cx: &mut Context, budget: &Json) -> Result<()> {
 
 /// The replicas that the pods' controllers want in all. A Deployment speaks for its ReplicaSets.
 fn scale_of_owners(cx: &mut Context, selected: &[Json]) -> i64 {
-    let owners: BTreeMap<&str, &Json> = selected.iter().filter_map(controller_of).map(|owner| (owner["uid"].str(), owner)).collect();
+    let owners: BTreeMap<&str, &Json> =
+        selected.iter().filter_map(controller_of).map(|owner| (owner["uid"].str(), owner)).collect();
     let (namespace, mut scales) = (&cx.task.key.namespace, BTreeMap::new());
     for reference in owners.into_values() {
-        let Some(served) = cx.world.registry.by_kind(reference["apiVersion"].str(), reference["kind"].str()) else { continue };
+        let Some(served) = cx.world.registry.by_kind(reference["apiVersion"].str(), reference["kind"].str()) else {
+            continue;
+        };
         let mut key = Key::new(&served.resource, namespace, reference["name"].str());
-        if let Some(above) = cx.world.store.find(&key).and_then(controller_of).filter(|above| above["kind"] == "Deployment") {
+        if let Some(above) =
+            cx.world.store.find(&key).and_then(controller_of).filter(|above| above["kind"] == "Deployment")
+        {
             key = Key::new(DEPLOYMENTS, namespace, above["name"].str());
         }
         scales.insert(key.clone(), cx.world.store.find(&key).map_or(0, |owner| owner["spec"]["replicas"].int()));

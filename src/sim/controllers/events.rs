@@ -111,16 +111,17 @@ impl Context<'_> {
         let same = similar().find(|told| told.field == field && told.message.as_ref() == Some(&message));
         let combined = same.is_none() && similar().count() >= SIMILAR - 1;
         let earlier = if combined { similar().find(|told| told.message.is_none()) } else { same };
-        let mut event = earlier.and_then(|told| store.get(EVENTS, namespace, &told.name)).cloned().unwrap_or_else(|| {
-            *last_stamp = now.as_nanosecond().max(*last_stamp + 1);
-            let name = format_str!("{}.{last_stamp:x}", object.name());
-            let mut event = first_report(object, field.as_ref(), source);
-            event.set("metadata", json!({"name": name, "namespace": namespace, "creationTimestamp": now}));
-            event.set("firstTimestamp", now);
-            event.set("reason", reason);
-            event.set("type", <&str>::from(level));
-            event
-        });
+        let mut event =
+            earlier.and_then(|told| store.get(EVENTS, namespace, &told.name)).cloned().unwrap_or_else(|| {
+                *last_stamp = now.as_nanosecond().max(*last_stamp + 1);
+                let name = format_str!("{}.{last_stamp:x}", object.name());
+                let mut event = first_report(object, field.as_ref(), source);
+                event.set("metadata", json!({"name": name, "namespace": namespace, "creationTimestamp": now}));
+                event.set("firstTimestamp", now);
+                event.set("reason", reason);
+                event.set("type", <&str>::from(level));
+                event
+            });
         if event.uid().is_empty() {
             let message = (!combined).then(|| message.clone());
             stream.events.push(Told { reason: reason.into(), field, message, name: event.name().into() });

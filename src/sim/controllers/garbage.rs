@@ -6,12 +6,7 @@ use super::{
     context::{Context, has_finalizer},
     ownership::keeping_owners,
 };
-use crate::sim::{
-    json::Json,
-    resource::Key,
-    status::Result,
-    write::Propagation,
-};
+use crate::sim::{json::Json, resource::Key, status::Result, write::Propagation};
 
 const FOREGROUND: &str = "foregroundDeletion";
 const ORPHAN: &str = "orphan";
@@ -91,12 +86,19 @@ fn look_up(cx: &Context, dependent: &Json, reference: &Json) -> Owner {
     if cx.index.departed.contains(reference["uid"].str()) {
         return Owner::Gone;
     }
-    let Some(served) = cx.world.registry.by_kind(reference["apiVersion"].str(), reference["kind"].str()) else { return Owner::Present };
+    let Some(served) = cx.world.registry.by_kind(reference["apiVersion"].str(), reference["kind"].str()) else {
+        return Owner::Present;
+    };
     if served.namespaced && dependent.namespace().is_empty() {
         return Owner::Present;
     }
     let namespace = if served.namespaced { dependent.namespace() } else { "" };
-    match cx.world.store.get(&served.resource, namespace, reference["name"].str()).filter(|owner| reference["uid"] == owner.uid()) {
+    match cx
+        .world
+        .store
+        .get(&served.resource, namespace, reference["name"].str())
+        .filter(|owner| reference["uid"] == owner.uid())
+    {
         Some(owner) if owner.is_deleting() && has_finalizer(owner, FOREGROUND) => Owner::Waiting,
         Some(_) => Owner::Present,
         None => Owner::Gone,

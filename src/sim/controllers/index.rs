@@ -2,11 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    agenda::Label,
-    pods,
-    scheduler::Occupancy,
-};
+use super::{agenda::Label, pods, scheduler::Occupancy};
 use crate::sim::{
     json::{Json, Str},
     resource::{CONTROLLER_REVISIONS, ENDPOINT_SLICES, Key, NODES, PODS, REPLICA_SETS, Resource},

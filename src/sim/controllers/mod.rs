@@ -42,8 +42,14 @@ use std::{
 use agenda::{Agenda, Task, Topic};
 use context::{Context, Memory};
 use index::Index;
+use strum::IntoEnumIterator;
 
-use super::{json::Json, resource::{Key, NODES}, status::Result, world::World};
+use super::{
+    json::Json,
+    resource::{Key, NODES},
+    status::Result,
+    world::World,
+};
 
 /// A controller, which can be switched off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumIter)]
@@ -134,6 +140,10 @@ impl Controller {
         }
     }
 
+    fn is_in_api_server(self) -> bool {
+        matches!(self, Self::ApiService | Self::Crd | Self::EventExpiry)
+    }
+
     /// Whether it also runs, with null, for an object that is gone.
     fn sees_absence(self) -> bool {
         matches!(self, Self::Crd | Self::Endpoints | Self::EventExpiry)
@@ -158,6 +168,9 @@ impl Controllers {
     /// Adds the nodes and what else a new cluster runs, already settled.
     pub fn start(world: &mut World) -> Self {
         let mut controllers = Self::default();
+        for controller in Controller::iter().filter(|controller| world.config.bare && !controller.is_in_api_server()) {
+            controllers.switch(controller, false);
+        }
         world.runtime.booting = true;
         startup::populate(&mut controllers, world);
         world.runtime.booting = false;

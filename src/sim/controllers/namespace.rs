@@ -33,15 +33,46 @@ pub fn sync(cx: &mut Context, namespace: &Json) -> Result<()> {
         }
     }
     let listed = |counts: BTreeMap<String, usize>, opening: &str| {
-        let parts: Vec<String> = counts.iter().map(|(what, count)| format!("{what} {count} resource instances")).collect();
+        let parts: Vec<String> =
+            counts.iter().map(|(what, count)| format!("{what} {count} resource instances")).collect();
         (!parts.is_empty()).then(|| format!("{opening}: {}", parts.join(", ")))
     };
     let findings = [
-        ("NamespaceDeletionDiscoveryFailure", "DiscoveryFailed", undiscovered(cx), "ResourcesDiscovered", "All resources successfully discovered"),
-        ("NamespaceDeletionGroupVersionParsingFailure", "", None, "ParsedGroupVersions", "All legacy kube types successfully parsed"),
-        ("NamespaceDeletionContentFailure", "ContentDeletionFailed", refusals, "ContentDeleted", "All content successfully deleted, may be waiting on finalization"),
-        ("NamespaceContentRemaining", "SomeResourcesRemain", listed(remaining, "Some resources are remaining"), "ContentRemoved", "All content successfully removed"),
-        ("NamespaceFinalizersRemaining", "SomeFinalizersRemain", listed(finalizers, "Some content in the namespace has finalizers remaining"), "ContentHasNoFinalizers", "All content-preserving finalizers finished"),
+        (
+            "NamespaceDeletionDiscoveryFailure",
+            "DiscoveryFailed",
+            undiscovered(cx),
+            "ResourcesDiscovered",
+            "All resources successfully discovered",
+        ),
+        (
+            "NamespaceDeletionGroupVersionParsingFailure",
+            "",
+            None,
+            "ParsedGroupVersions",
+            "All legacy kube types successfully parsed",
+        ),
+        (
+            "NamespaceDeletionContentFailure",
+            "ContentDeletionFailed",
+            refusals,
+            "ContentDeleted",
+            "All content successfully deleted, may be waiting on finalization",
+        ),
+        (
+            "NamespaceContentRemaining",
+            "SomeResourcesRemain",
+            listed(remaining, "Some resources are remaining"),
+            "ContentRemoved",
+            "All content successfully removed",
+        ),
+        (
+            "NamespaceFinalizersRemaining",
+            "SomeFinalizersRemain",
+            listed(finalizers, "Some content in the namespace has finalizers remaining"),
+            "ContentHasNoFinalizers",
+            "All content-preserving finalizers finished",
+        ),
     ];
     let mut status = namespace["status"].clone();
     for (kind, bad_reason, trouble, good_reason, all_well) in &findings {
@@ -63,7 +94,8 @@ pub fn sync(cx: &mut Context, namespace: &Json) -> Result<()> {
         }
         return Ok(());
     }
-    let kept = namespace["spec"]["finalizers"].items().iter().filter(|finalizer| *finalizer != FINALIZER).cloned().collect();
+    let kept =
+        namespace["spec"]["finalizers"].items().iter().filter(|finalizer| *finalizer != FINALIZER).cloned().collect();
     namespace.at("spec").set_or_remove("finalizers", list_or_null(kept));
     cx.update_subresource(NAMESPACES, "finalize", namespace).map(drop)
 }
@@ -73,17 +105,23 @@ fn delete_contents(cx: &mut Context, namespace: &str) -> Option<String> {
     let resources: Vec<Resource> = cx.world.store.resources_within(namespace).cloned().collect();
     let mut refusals = Vec::new();
     for resource in &resources {
-        let objects: Vec<Json> = cx.world.store.within(resource, namespace).filter(|object| !object.is_deleting()).cloned().collect();
-        refusals.extend(objects.iter().try_for_each(|object| cx.delete(resource, object)).err().map(|status| status.message));
+        let objects: Vec<Json> =
+            cx.world.store.within(resource, namespace).filter(|object| !object.is_deleting()).cloned().collect();
+        refusals.extend(
+            objects.iter().try_for_each(|object| cx.delete(resource, object)).err().map(|status| status.message),
+        );
     }
     refusals.sort();
-    (!refusals.is_empty()).then(|| format!("Failed to delete all resource types, {} remaining: {}", refusals.len(), refusals.join(", ")))
+    (!refusals.is_empty())
+        .then(|| format!("Failed to delete all resource types, {} remaining: {}", refusals.len(), refusals.join(", ")))
 }
 
 fn undiscovered(cx: &Context) -> Option<String> {
-    let broken = cx.world.store.all(API_SERVICES).filter(|api| !api["spec"]["service"].is_null() && !api.holds("Available"));
+    let broken =
+        cx.world.store.all(API_SERVICES).filter(|api| !api["spec"]["service"].is_null() && !api.holds("Available"));
     let versions = broken.map(|api| format!("{}/{}", api["spec"]["group"].str(), api["spec"]["version"].str()));
-    let mut errors: Vec<String> = versions.map(|version| format!("{version}: stale GroupVersion discovery: {version}")).collect();
+    let mut errors: Vec<String> =
+        versions.map(|version| format!("{version}: stale GroupVersion discovery: {version}")).collect();
     errors.sort();
     (!errors.is_empty()).then(|| {
         let (count, errors) = (errors.len(), errors.join(", "));

@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::{
     Controller,
     agenda::{Agenda, Task, Topic},
-    index::Index,
     conditions::{self, condition},
     context::{Context, list_or_null},
+    index::Index,
     pods,
 };
 use crate::sim::{
@@ -99,7 +99,9 @@ fn mark_unknown(cx: &Context, node: &Json, status: &mut Json) {
     for kind in ["Ready", "MemoryPressure", "DiskPressure", "PIDPressure"] {
         let (reason, message, heard) = match node.condition(kind) {
             Some(old) => ("NodeStatusUnknown", "Kubelet stopped posting node status.", &old["lastHeartbeatTime"]),
-            None => ("NodeStatusNeverUpdated", "Kubelet never posted node status.", &node["metadata"]["creationTimestamp"]),
+            None => {
+                ("NodeStatusNeverUpdated", "Kubelet never posted node status.", &node["metadata"]["creationTimestamp"])
+            }
         };
         let unknown = json!({"lastHeartbeatTime": heard, "message": message, "reason": reason, "status": "Unknown", "type": kind});
         conditions::set(status, unknown, cx.now());
@@ -129,7 +131,8 @@ fn retainted(cx: &Context, node: &Json) -> Json {
     }
     let mut taints = node["spec"]["taints"].items().to_vec();
     for (name, effect, wanted) in rules {
-        let is_it = |taint: &Json| taint["key"].str().strip_prefix(TAINT_PREFIX) == Some(name) && taint["effect"] == effect;
+        let is_it =
+            |taint: &Json| taint["key"].str().strip_prefix(TAINT_PREFIX) == Some(name) && taint["effect"] == effect;
         if !wanted {
             taints.retain(|taint| !is_it(taint));
         } else if !taints.iter().any(is_it) {
@@ -157,7 +160,8 @@ pub fn evict(cx: &mut Context, pod: &Json) -> Result<()> {
         return cx.delete_now(PODS, &pod);
     };
     let taints = node["spec"]["taints"].items().iter().filter(|taint| taint["effect"] == "NoExecute");
-    let patience = |taint: &Json| match pod["spec"]["tolerations"].items().iter().find(|it| pods::tolerates(it, taint)) {
+    let patience = |taint: &Json| match pod["spec"]["tolerations"].items().iter().find(|it| pods::tolerates(it, taint))
+    {
         Some(toleration) => toleration["tolerationSeconds"].as_int(),
         None => Some(0),
     };

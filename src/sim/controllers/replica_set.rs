@@ -19,7 +19,8 @@ pub fn sync(cx: &mut Context, set: &Json) -> Result<()> {
     active.retain(pods::is_active);
 
     let wanted = usize::try_from(spec["replicas"].int()).unwrap_or_default();
-    let outcome = if set.is_deleting() || cx.is_closed(set.namespace()) { Ok(()) } else { scale(cx, set, &mut active, wanted) };
+    let outcome =
+        if set.is_deleting() || cx.is_closed(set.namespace()) { Ok(()) } else { scale(cx, set, &mut active, wanted) };
 
     let template_labels = Selection::of_labels(spec["template"].labels());
     let mut status = set["status"].clone();

@@ -46,7 +46,8 @@ impl History {
             }
             None => {
                 let name = |hash: &Str| format_str!("{}-{hash}", owner.name());
-                let free = |hash: &Str| cx.world.store.get(CONTROLLER_REVISIONS, owner.namespace(), &name(hash)).is_none();
+                let free =
+                    |hash: &Str| cx.world.store.get(CONTROLLER_REVISIONS, owner.namespace(), &name(hash)).is_none();
                 let hash = (0..).map(|collisions| hash(wanted, collisions)).find(free).unwrap_or_default();
                 let mut patch = wanted.clone();
                 patch.set("$patch", "replace");

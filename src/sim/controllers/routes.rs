@@ -128,7 +128,9 @@ impl<'a> Router<'a> {
     fn wake_for_job(&mut self) {
         self.wake_own(Controller::Job);
         if self.change.removed || self.began_deleting() {
-            for (key, _) in self.world.store.dependents(self.change.object.uid()).filter(|(key, _)| key.resource == *PODS) {
+            for (key, _) in
+                self.world.store.dependents(self.change.object.uid()).filter(|(key, _)| key.resource == *PODS)
+            {
                 self.agenda.push(Task { controller: Controller::Job, key: key.clone() });
             }
         }

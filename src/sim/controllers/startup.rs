@@ -62,7 +62,12 @@ fn node_template(world: &World) -> Json {
         },
     });
     for mut condition in [
-        conditions::condition("MemoryPressure", false, "KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
+        conditions::condition(
+            "MemoryPressure",
+            false,
+            "KubeletHasSufficientMemory",
+            "kubelet has sufficient memory available",
+        ),
         conditions::condition("DiskPressure", false, "KubeletHasNoDiskPressure", "kubelet has no disk pressure"),
         conditions::condition("PIDPressure", false, "KubeletHasSufficientPID", "kubelet has sufficient PID available"),
         nodes::readiness(true),
@@ -79,7 +84,8 @@ fn node_template(world: &World) -> Json {
     for (key, value) in &world.config.node_labels {
         labels.set(key, value);
     }
-    let annotations = json!({"node.alpha.kubernetes.io/ttl": "0", "volumes.kubernetes.io/controller-managed-attach-detach": "true"});
+    let annotations =
+        json!({"node.alpha.kubernetes.io/ttl": "0", "volumes.kubernetes.io/controller-managed-attach-detach": "true"});
     let metadata = json!({"annotations": annotations, "creationTimestamp": now, "labels": labels});
     json!({"apiVersion": "v1", "kind": "Node", "metadata": metadata, "status": status})
 }
@@ -89,7 +95,8 @@ fn add_node(world: &mut World, mut node: Json, number: u32) {
     let (name, machine): (Str, _) = (format_str!("node-{}", number + 1), Machine::new(number));
     let range = format_str!("{}/24", machine.pod_address(0));
     node.set("spec", json!({"podCIDR": &range, "podCIDRs": [&range]}));
-    let addresses = json!([{"address": machine.address(), "type": "InternalIP"}, {"address": &name, "type": "Hostname"}]);
+    let addresses =
+        json!([{"address": machine.address(), "type": "InternalIP"}, {"address": &name, "type": "Hostname"}]);
     node.at("status").set("addresses", addresses);
     let metadata = node.at("metadata");
     metadata.at("labels").set("kubernetes.io/hostname", &name);
@@ -119,7 +126,8 @@ fn dns_deployment() -> Json {
 }
 
 fn dns_service() -> Json {
-    let labels = json!({"k8s-app": "kube-dns", "kubernetes.io/cluster-service": "true", "kubernetes.io/name": "CoreDNS"});
+    let labels =
+        json!({"k8s-app": "kube-dns", "kubernetes.io/cluster-service": "true", "kubernetes.io/name": "CoreDNS"});
     let ports = json!([{"name": "dns", "port": 53, "protocol": "UDP"}, {"name": "dns-tcp", "port": 53}]);
     json!({
         "metadata": {"labels": labels, "name": "kube-dns", "namespace": "kube-system"},

@@ -152,7 +152,9 @@ impl Members<'_> {
         let what = format!("{verb} Pod {pod} in StatefulSet {}", self.set.name());
         match outcome {
             Ok(_) => cx.normal(self.set, &format!("Successful{action}"), format!("{what} successful")),
-            Err(status) => cx.warning(self.set, &format!("Failed{action}"), format!("{what} failed error: {}", status.message)),
+            Err(status) => {
+                cx.warning(self.set, &format!("Failed{action}"), format!("{what} failed error: {}", status.message))
+            }
         }
     }
 
@@ -200,9 +202,11 @@ impl Members<'_> {
         let of = |revision: &Json| count(pods(), |pod| !pod.is_deleting() && is_of(pod, revision));
         let (total, ready) = (self.pods.len() as i64, count(pods(), pods::is_ready));
         let finished = [total, ready, of(self.latest)] == [set["spec"]["replicas"].int(); 3];
-        let current = if finished && set["spec"]["updateStrategy"]["type"] != "OnDelete" { self.latest } else { self.current };
+        let current =
+            if finished && set["spec"]["updateStrategy"]["type"] != "OnDelete" { self.latest } else { self.current };
         let mut status = set["status"].clone();
-        status.set("availableReplicas", count(pods(), |pod| cx.is_available(pod, set["spec"]["minReadySeconds"].int())));
+        status
+            .set("availableReplicas", count(pods(), |pod| cx.is_available(pod, set["spec"]["minReadySeconds"].int())));
         status.set_default("collisionCount", 0);
         status.set("currentRevision", current.name());
         status.set("replicas", total);

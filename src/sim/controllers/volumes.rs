@@ -2,12 +2,7 @@
 
 use std::time::Duration;
 
-use super::{
-    agenda::Topic,
-    context::Context,
-    index::Selection,
-    ownership, pods, scheduler,
-};
+use super::{agenda::Topic, context::{Context, created}, index::Selection, ownership, pods, scheduler};
 use crate::{
     sim::{
         json::{Json, format_str, json},
@@ -30,7 +25,9 @@ pub fn is_bound(claim: &Json) -> bool {
 }
 
 fn class_name(object: &Json) -> &str {
-    object.annotations()["volume.beta.kubernetes.io/storage-class"].as_str().unwrap_or(object["spec"]["storageClassName"].str())
+    object.annotations()["volume.beta.kubernetes.io/storage-class"]
+        .as_str()
+        .unwrap_or(object["spec"]["storageClassName"].str())
 }
 
 fn class<'a>(store: &'a Store, claim: &Json) -> Option<&'a Json> {
@@ -38,7 +35,8 @@ fn class<'a>(store: &'a Store, claim: &Json) -> Option<&'a Json> {
 }
 
 pub fn waits_for_consumer(store: &Store, claim: &Json) -> bool {
-    claim["spec"]["volumeName"].is_null() && class(store, claim).is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
+    claim["spec"]["volumeName"].is_null()
+        && class(store, claim).is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
 }
 
 fn is_reachable(volume: &Json, node: &Json) -> bool {
@@ -66,7 +64,9 @@ fn capacity(volume: &Json) -> Quantity {
 
 fn is_reserved_for(volume: &Json, claim: &Json) -> bool {
     let holder = &volume["spec"]["claimRef"];
-    holder["name"] == claim.name() && holder["namespace"] == claim.namespace() && holder["uid"].as_str().is_none_or(|uid| uid == claim.uid())
+    holder["name"] == claim.name()
+        && holder["namespace"] == claim.namespace()
+        && holder["uid"].as_str().is_none_or(|uid| uid == claim.uid())
 }
 
 fn satisfies(volume: &Json, claim: &Json) -> bool {
@@ -88,7 +88,9 @@ fn best_match<'a>(store: &'a Store, claim: &Json, node: Option<&Json>) -> Option
     let candidates = store.all(VOLUMES).filter(|volume| {
         is_reserved_for(volume, claim) || (volume["spec"]["claimRef"].is_null() && is_open_to_it(volume))
     });
-    candidates.filter(|volume| satisfies(volume, claim)).min_by_key(|volume| (!is_reserved_for(volume, claim), capacity(volume)))
+    candidates
+        .filter(|volume| satisfies(volume, claim))
+        .min_by_key(|volume| (!is_reserved_for(volume, claim), capacity(volume)))
 }
 
 pub fn sync_claim(cx: &mut Context, claim: &Json) -> Result<()> {
@@ -113,19 +115,32 @@ pub fn sync_claim(cx: &mut Context, claim: &Json) -> Result<()> {
     }
     let (class, awaits_pod) = (class(store, claim).cloned(), node.is_none() && waits_for_consumer(store, claim));
     match class {
-        _ if awaits_pod => cx.normal(claim, "WaitForFirstConsumer", "waiting for first consumer to be created before binding"),
+        _ if awaits_pod => {
+            cx.normal(claim, "WaitForFirstConsumer", "waiting for first consumer to be created before binding")
+        }
         Some(class) if class["provisioner"] != NO_PROVISIONER => return provision(cx, claim, &class, node.as_ref()),
         Some(_) => {}
         None if class_name(claim).is_empty() => {
-            let is_default = |class: &&Json| class.annotations()["storageclass.kubernetes.io/is-default-class"] == "true";
-            if let Some(default) = store.all(STORAGE_CLASSES).rfind(is_default).filter(|_| claim["spec"]["storageClassName"].is_null()) {
+            let is_default =
+                |class: &&Json| class.annotations()["storageclass.kubernetes.io/is-default-class"] == "true";
+            if let Some(default) =
+                store.all(STORAGE_CLASSES).filter(is_default).max_by_key(|class| created(class)).filter(|_| claim["spec"]["storageClassName"].is_null())
+            {
                 let mut claim = claim.clone();
                 claim.at("spec").set("storageClassName", default.name());
                 return cx.update(CLAIMS, claim).map(drop);
             }
-            cx.normal(claim, "FailedBinding", "no persistent volumes available for this claim and no storage class is set");
+            cx.normal(
+                claim,
+                "FailedBinding",
+                "no persistent volumes available for this claim and no storage class is set",
+            );
         }
-        None => cx.warning(claim, "ProvisioningFailed", format_str!("storageclass.storage.k8s.io {:?} not found", class_name(claim))),
+        None => cx.warning(
+            claim,
+            "ProvisioningFailed",
+            format_str!("storageclass.storage.k8s.io {:?} not found", class_name(claim)),
+        ),
     }
     cx.watch(Topic::Every(VOLUMES.clone()));
     cx.watch(Topic::Every(STORAGE_CLASSES.clone()));
@@ -139,7 +154,9 @@ fn provisioner_runs(cx: &mut Context, provisioner: &str) -> bool {
         return true;
     }
     let Some(maker) = cx.presumed_maker(&Key::new(VOLUMES, "", "")) else { return false };
-    cx.world.record_once(Event::Assumption { detail: format!("provisioner {provisioner} runs under service account {maker}") });
+    cx.world.record_once(Event::Assumption {
+        detail: format!("provisioner {provisioner} runs under service account {maker}"),
+    });
     true
 }
 
@@ -177,7 +194,10 @@ fn provision(cx: &mut Context, claim: &Json, class: &Json, node: Option<&Json>) 
         let on_node = json!({"key": "kubernetes.io/hostname", "operator": "In", "values": [node.name()]});
         spec.set("nodeAffinity", json!({"required": {"nodeSelectorTerms": [{"matchExpressions": [on_node]}]}}));
     }
-    let volume = cx.create(VOLUMES, json!({"metadata": {"annotations": {PROVISIONED_BY: provisioner}, "name": &name}, "spec": spec}))?;
+    let volume = cx.create(
+        VOLUMES,
+        json!({"metadata": {"annotations": {PROVISIONED_BY: provisioner}, "name": &name}, "spec": spec}),
+    )?;
     cx.normal(&claim, "ProvisioningSucceeded", format_str!("Successfully provisioned volume {name}"));
     bind(cx, &claim, volume)
 }

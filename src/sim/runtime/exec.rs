@@ -6,7 +6,11 @@ use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use tokio_tungstenite::{
     WebSocketStream,
-    tungstenite::{Message, handshake::derive_accept_key, protocol::{CloseFrame, Role}},
+    tungstenite::{
+        Message,
+        handshake::derive_accept_key,
+        protocol::{CloseFrame, Role},
+    },
 };
 
 use crate::{
@@ -33,29 +37,39 @@ pub fn answer(sim: &Simulator, key: &Key, request: &Request) -> Result<Response>
     let running = sim.with(|world| {
         let unplaced = || Status::bad_request(format!("pod {} does not have a host assigned", key.name));
         let container = world.container(key, uri)?.ok_or_else(unplaced)?;
-        Ok(container.running().map(|run| (run.image.clone(), run.behaviour.clone())).ok_or_else(|| container.name.clone()))
+        Ok(container
+            .running()
+            .map(|run| (run.image.clone(), run.behaviour.clone()))
+            .ok_or_else(|| container.name.clone()))
     })?;
     if !headers.contains_key(header::UPGRADE) {
         return Err(Status::bad_request("Upgrade request required"));
     }
-    let (image, behaviour) = running.map_err(|name| Status::internal(&format!("unable to upgrade connection: container not found ({name:?})")))?;
+    let (image, behaviour) = running
+        .map_err(|name| Status::internal(&format!("unable to upgrade connection: container not found ({name:?})")))?;
     // The command is left out, since its arguments may hold secrets.
-    let unknown = || Status::not_modelled(&format!("the answer of image {image} to a command that its `exec` does not list"));
+    let unknown =
+        || Status::not_modelled(&format!("the answer of image {image} to a command that its `exec` does not list"));
     let reply = behaviour.exec.get(&words.join(" ")).ok_or_else(unknown)?;
 
     let offers = headers.get_all(header::SEC_WEBSOCKET_PROTOCOL).iter().filter_map(|value| value.to_str().ok());
-    let protocol = offers.flat_map(|list| list.split(',')).find_map(|offer| PROTOCOLS.into_iter().find(|known| *known == offer.trim()));
+    let protocol = offers
+        .flat_map(|list| list.split(','))
+        .find_map(|offer| PROTOCOLS.into_iter().find(|known| *known == offer.trim()));
     let (Some(protocol), Some(nonce), Some(upgrade)) =
         (protocol, headers.get(header::SEC_WEBSOCKET_KEY), request.extensions().get::<OnUpgrade>())
     else {
-        return Err(Status::not_modelled("exec other than over WebSocket, with version 4 or 5 of the channel protocol"));
+        return Err(Status::not_modelled(
+            "exec other than over WebSocket, with version 4 or 5 of the channel protocol",
+        ));
     };
     let frames = frames(reply, query_flag(uri, "stdout"), query_flag(uri, "stderr"), query_flag(uri, "tty"));
     tokio::spawn(converse(upgrade.clone(), frames));
 
     let mut response = Response::new(wire::whole(""));
     *response.status_mut() = StatusCode::SWITCHING_PROTOCOLS;
-    let accept = HeaderValue::try_from(derive_accept_key(nonce.as_bytes())).map_err(|error| Status::internal(&error.to_string()))?;
+    let accept = HeaderValue::try_from(derive_accept_key(nonce.as_bytes()))
+        .map_err(|error| Status::internal(&error.to_string()))?;
     response.headers_mut().extend([
         (header::CONNECTION, HeaderValue::from_static("Upgrade")),
         (header::UPGRADE, HeaderValue::from_static("websocket")),

@@ -33,7 +33,8 @@ impl Options {
             let bad = |text: &str| Status::bad_request(format!("strconv.ParseInt: parsing {text:?}: invalid syntax"));
             query_value(uri, name).map(|text| text.parse::<i64>().map_err(|_| bad(&text))).transpose()
         };
-        let (tail_lines, limit_bytes, since_seconds) = (number("tailLines")?, number("limitBytes")?, number("sinceSeconds")?);
+        let (tail_lines, limit_bytes, since_seconds) =
+            (number("tailLines")?, number("limitBytes")?, number("sinceSeconds")?);
         let mut errors = Vec::new();
         for (name, value, least, rule) in [
             ("tailLines", tail_lines, 0, "must be greater than or equal to 0"),
@@ -95,7 +96,9 @@ pub fn answer(sim: &Simulator, key: Key, uri: &Uri) -> Result<Response> {
 fn choose<'a>(container: &'a Container, pod: &Json, previous: bool) -> Result<&'a Run> {
     let subject = format!("container {:?} in pod {:?}", container.name, pod.name());
     if previous {
-        return container.last_run().ok_or_else(|| Status::bad_request(format!("previous terminated {subject} not found")));
+        return container
+            .last_run()
+            .ok_or_else(|| Status::bad_request(format!("previous terminated {subject} not found")));
     }
     container.run.as_ref().ok_or_else(|| {
         let why = match container.wait.as_ref().map(|wait| wait.reason) {

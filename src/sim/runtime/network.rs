@@ -76,8 +76,14 @@ impl World {
         for slice in slices.filter(|slice| slice.labels()["kubernetes.io/service-name"] == service) {
             let Some(target) = slice["ports"].items().iter().find(|port| port["name"].str() == name) else { continue };
             let target = target["port"].int();
-            let open = self.config.reachable_ports.as_ref().is_none_or(|ports| ports.iter().any(|&port| i64::from(port) == target));
-            for endpoint in slice["endpoints"].items().iter().filter(|it| it["conditions"]["ready"] != Json::Bool(false)) {
+            let open = self
+                .config
+                .reachable_ports
+                .as_ref()
+                .is_none_or(|ports| ports.iter().any(|&port| i64::from(port) == target));
+            for endpoint in
+                slice["endpoints"].items().iter().filter(|it| it["conditions"]["ready"] != Json::Bool(false))
+            {
                 let address = || format_str!("{}:{target}", endpoint["addresses"][0].str());
                 if !open {
                     return Err(Unreachable::TimesOut(address()));

@@ -33,17 +33,25 @@ impl World {
         let asked = query_value(uri, "container").filter(|name| !name.is_empty());
         let name = match (&asked, mains) {
             (Some(name), _) if names.contains(&name.as_str()) => name,
-            (Some(name), _) => return Err(Status::bad_request(format!("container {name} is not valid for pod {}", key.name))),
+            (Some(name), _) => {
+                return Err(Status::bad_request(format!("container {name} is not valid for pod {}", key.name)));
+            }
             (None, [only]) => only["name"].str(),
             (None, _) => {
                 let (pod, names) = (&key.name, names.join(" "));
-                return Err(Status::bad_request(format!("a container name must be specified for pod {pod}, choose one of: [{names}]")));
+                return Err(Status::bad_request(format!(
+                    "a container name must be specified for pod {pod}, choose one of: [{names}]"
+                )));
             }
         };
         if pod["spec"]["nodeName"].is_null() {
             return Ok(None);
         }
-        let sandbox = self.runtime.sandboxes.get(key).ok_or_else(|| Status::not_modelled("the containers of a pod that no kubelet has run"))?;
+        let sandbox = self
+            .runtime
+            .sandboxes
+            .get(key)
+            .ok_or_else(|| Status::not_modelled("the containers of a pod that no kubelet has run"))?;
         Ok(sandbox.containers.iter().find(|container| container.name == name))
     }
 }

@@ -43,7 +43,11 @@ pub fn sync(cx: &mut Context, deployment: &Json) -> Result<()> {
         }
         return rollout.report(false);
     }
-    if rollout.is_rolling() { rollout.roll()? } else { rollout.recreate()? };
+    if rollout.is_rolling() {
+        rollout.roll()?
+    } else {
+        rollout.recreate()?
+    };
     rollout.report(true)?;
     if rollout.is_complete(&rollout.deployment["status"]) { rollout.trim_history() } else { Ok(()) }
 }
@@ -79,7 +83,8 @@ impl Rollout<'_, '_> {
     }
 
     fn max_unavailable(&self) -> i64 {
-        let limit = scaled(&self.deployment["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"], self.replicas(), false);
+        let limit =
+            scaled(&self.deployment["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"], self.replicas(), false);
         // With both limits rounded to zero, no rollout could take a step.
         let stuck = self.is_rolling() && limit == 0 && self.max_surge() == 0;
         (if stuck { 1 } else { limit }).min(self.replicas())

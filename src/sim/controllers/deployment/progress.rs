@@ -37,7 +37,8 @@ fn renew(status: &mut Json, kind: &str, state: &str, reason: &str, message: &str
 fn has_progressed(before: &Json, after: &Json) -> bool {
     let old_pods = |status: &Json| status["replicas"].int() - status["updatedReplicas"].int();
     let grew = |count: &str| after[count].int() > before[count].int();
-    old_pods(after) < old_pods(before) || ["updatedReplicas", "readyReplicas", "availableReplicas"].into_iter().any(grew)
+    old_pods(after) < old_pods(before)
+        || ["updatedReplicas", "readyReplicas", "availableReplicas"].into_iter().any(grew)
 }
 
 impl Rollout<'_, '_> {
@@ -115,7 +116,14 @@ impl Rollout<'_, '_> {
             None => format!("Deployment {:?}", self.deployment.name()),
         };
         if self.is_complete(status) {
-            return note(status, PROGRESSING, "True", COMPLETE, &format!("{subject} has successfully progressed."), now);
+            return note(
+                status,
+                PROGRESSING,
+                "True",
+                COMPLETE,
+                &format!("{subject} has successfully progressed."),
+                now,
+            );
         }
         if has_progressed(&self.deployment["status"], status) {
             renew(status, PROGRESSING, "True", "ReplicaSetUpdated", &format!("{subject} is progressing."), now);

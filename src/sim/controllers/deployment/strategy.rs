@@ -69,13 +69,15 @@ impl Rollout<'_, '_> {
 
     /// Whether the Deployment's replica count changed since its sets were last sized.
     pub(super) fn was_scaled(&self) -> bool {
-        let sized_for = self.sets.iter().filter(|set| wanted(set) > 0).filter_map(|set| annotated(set, DESIRED_REPLICAS));
+        let sized_for =
+            self.sets.iter().filter(|set| wanted(set) > 0).filter_map(|set| annotated(set, DESIRED_REPLICAS));
         sized_for.into_iter().any(|replicas| replicas != self.replicas())
     }
 
     /// Follows the replica count without moving the rollout on.
     pub(super) fn scale_in_proportion(&mut self) -> Result<()> {
-        let mut active: Vec<usize> = (0..self.sets.len()).filter(|&position| wanted(&self.sets[position]) > 0).collect();
+        let mut active: Vec<usize> =
+            (0..self.sets.len()).filter(|&position| wanted(&self.sets[position]) > 0).collect();
         if active.len() <= 1 {
             let only = active.pop().or(self.new).or(self.sets.len().checked_sub(1));
             return only.map_or(Ok(()), |only| self.scale(only, self.replicas()).map(drop));
@@ -99,7 +101,13 @@ impl Rollout<'_, '_> {
             let set = &self.sets[position];
             let allowed_before = annotated(set, MAX_REPLICAS).unwrap_or(self.total(wanted)).max(1);
             let share = (wanted(set) as f64 * allowed as f64 / allowed_before as f64).round() as i64 - wanted(set);
-            let more = if left == 0 { 0 } else if growing { share.min(left) } else { share.max(left) };
+            let more = if left == 0 {
+                0
+            } else if growing {
+                share.min(left)
+            } else {
+                share.max(left)
+            };
             left -= more;
             sizes.push(wanted(set) + more);
         }

@@ -36,7 +36,8 @@ pub fn sync(cx: &mut Context, service: &Json) -> Result<()> {
     }
     if spec["selector"].is_null() {
         let mirrored = legacy.filter(|legacy| legacy.labels()["endpointslice.kubernetes.io/skip-mirror"] != "true");
-        return mirrored.map_or(Ok(()), |legacy| slices::write(cx, &legacy, legacy.labels(), MIRRORED_SLICES, mirror(&legacy)));
+        return mirrored
+            .map_or(Ok(()), |legacy| slices::write(cx, &legacy, legacy.labels(), MIRRORED_SLICES, mirror(&legacy)));
     }
     let mut members = cx.select(PODS, &key.namespace, &Selection::of_labels(&spec["selector"]));
     members.retain(|pod| !pod["status"]["podIP"].is_null() && !pods::has_ended(pod));
@@ -59,7 +60,9 @@ fn ports(service: &Json, pod: &Json) -> Json {
     let resolve = |port: &Json| {
         let mut declared = pods::containers(&pod["spec"]).flat_map(|container| container["ports"].items());
         let number = match &port["targetPort"] {
-            name @ Json::Str(_) => &declared.find(|it| it["name"] == *name && it["protocol"] == port["protocol"])?["containerPort"],
+            name @ Json::Str(_) => {
+                &declared.find(|it| it["name"] == *name && it["protocol"] == port["protocol"])?["containerPort"]
+            }
             number => number,
         };
         let mut resolved = json!({"name": port["name"].str(), "port": number, "protocol": &port["protocol"]});
@@ -90,7 +93,8 @@ fn endpoint(cx: &Context, service: &Json, pod: &Json) -> Json {
     let mut endpoint = identity(service, pod);
     endpoint.set("addresses", json!([&pod["status"]["podIP"]]));
     let ready = counts_as_ready(service, pod);
-    endpoint.set("conditions", json!({"ready": ready, "serving": pods::is_ready(pod), "terminating": pod.is_deleting()}));
+    endpoint
+        .set("conditions", json!({"ready": ready, "serving": pods::is_ready(pod), "terminating": pod.is_deleting()}));
     let node = cx.world.store.get(NODES, "", pods::node(pod));
     endpoint.set_or_remove("zone", node.map(|node| &node.labels()["topology.kubernetes.io/zone"]));
     endpoint
@@ -135,10 +139,14 @@ fn write_legacy(cx: &mut Context, service: &Json, mut labels: Json, old: Option<
         address.set("ip", &pod["status"]["podIP"]);
         let subset = subsets.entry(ports.to_string()).or_default();
         subset.set_or_remove("ports", list_or_null(ports.items().to_vec()));
-        subset.at(if counts_as_ready(service, pod) { "addresses" } else { "notReadyAddresses" }).items_mut().push(address);
+        subset
+            .at(if counts_as_ready(service, pod) { "addresses" } else { "notReadyAddresses" })
+            .items_mut()
+            .push(address);
     }
     labels.set("endpoints.kubernetes.io/managed-by", "endpoint-controller");
-    let mut new = old.clone().unwrap_or_else(|| json!({"metadata": {"name": service.name(), "namespace": service.namespace()}}));
+    let mut new =
+        old.clone().unwrap_or_else(|| json!({"metadata": {"name": service.name(), "namespace": service.namespace()}}));
     new.at("metadata").set("labels", labels);
     new.set_or_remove("subsets", list_or_null(subsets.into_values().collect()));
     if old.as_ref() == Some(&new) {
@@ -146,6 +154,7 @@ fn write_legacy(cx: &mut Context, service: &Json, mut labels: Json, old: Option<
     }
     let annotations = new.at("metadata").at("annotations");
     annotations.set(TRIGGER_TIME, cx.now());
-    annotations.set_or_remove("endpoints.kubernetes.io/over-capacity", (members.len() > CAPACITY).then_some("truncated"));
+    annotations
+        .set_or_remove("endpoints.kubernetes.io/over-capacity", (members.len() > CAPACITY).then_some("truncated"));
     if old.is_some() { cx.update(ENDPOINTS, new) } else { cx.create(ENDPOINTS, new) }.map(drop)
 }

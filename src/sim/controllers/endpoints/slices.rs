@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{OWN_SLICES, SERVICE_NAME, TRIGGER_TIME};
 use crate::sim::{
-    controllers::{context::{Context, list_or_null}, ownership},
+    controllers::{
+        context::{Context, list_or_null},
+        ownership,
+    },
     json::{Json, Str, format_str, json},
     resource::ENDPOINT_SLICES,
     status::Result,
@@ -80,7 +83,11 @@ pub fn write(cx: &mut Context, owner: &Json, labels: &Json, manager: &str, mut g
         }
         slice.set("endpoints", list_or_null(endpoints));
         slice.set("ports", ports);
-        if old.is_some() { cx.update(ENDPOINT_SLICES, slice)? } else { cx.create(ENDPOINT_SLICES, slice)? };
+        if old.is_some() {
+            cx.update(ENDPOINT_SLICES, slice)?
+        } else {
+            cx.create(ENDPOINT_SLICES, slice)?
+        };
     }
     spare.iter().try_for_each(|slice| cx.delete(ENDPOINT_SLICES, slice))
 }

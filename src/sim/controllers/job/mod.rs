@@ -99,7 +99,8 @@ fn judge(cx: &mut Context, job: &Json, status: &Json, tally: &Tally) -> Option<J
         return failure("PodFailurePolicy", message);
     }
     let limit = spec["backoffLimit"].int();
-    let restarts: i64 = tally.active.iter().flat_map(pods::container_statuses).map(|status| status["restartCount"].int()).sum();
+    let restarts: i64 =
+        tally.active.iter().flat_map(pods::container_statuses).map(|status| status["restartCount"].int()).sum();
     if tally.failed > limit || (spec["template"]["spec"]["restartPolicy"] == "OnFailure" && restarts >= limit.max(1)) {
         return failure("BackoffLimitExceeded", "Job has reached the specified backoff limit");
     }
@@ -166,10 +167,14 @@ fn manage(cx: &mut Context, job: &Json, tally: &mut Tally) -> Result<()> {
     pod.at("metadata").at("finalizers").items_mut().push(TRACKING.into());
     let drafts = if indexes::is_indexed(job) {
         let taken: BTreeSet<i64> = tally.active.iter().chain(awaited).filter_map(indexes::of).collect();
-        let is_free = |index: &i64| [&taken, &tally.completed_indexes, &tally.failed_indexes].iter().all(|set| !set.contains(index));
+        let is_free = |index: &i64| {
+            [&taken, &tally.completed_indexes, &tally.failed_indexes].iter().all(|set| !set.contains(index))
+        };
         let mut free: Vec<i64> = (0..spec["completions"].int()).filter(is_free).take(missing).collect();
         free.retain(|&index| spec["backoffLimitPerIndex"].is_null() || cx.has_come(setback(cx, Some(index)).retry_at));
-        free.into_iter().map(|index| indexes::assign(job, pod.clone(), index, setback(cx, Some(index)).failures)).collect()
+        free.into_iter()
+            .map(|index| indexes::assign(job, pod.clone(), index, setback(cx, Some(index)).failures))
+            .collect()
     } else {
         vec![pod; missing]
     };
@@ -186,7 +191,8 @@ fn manage(cx: &mut Context, job: &Json, tally: &mut Tally) -> Result<()> {
 }
 
 fn expire(cx: &mut Context, job: &Json) -> Result<()> {
-    let ended = ["Complete", "Failed"].into_iter().find_map(|kind| job.condition(kind)?["lastTransitionTime"].as_time());
+    let ended =
+        ["Complete", "Failed"].into_iter().find_map(|kind| job.condition(kind)?["lastTransitionTime"].as_time());
     match (ended, job["spec"]["ttlSecondsAfterFinished"].as_int()) {
         (Some(ended), Some(seconds)) if !job.is_deleting() && cx.has_passed(ended, seconds) => {
             cx.delete_with(JOBS, job, Propagation::Foreground, None)

@@ -17,7 +17,9 @@ pub enum Action {
 
 pub fn action_for(job: &Json, pod: &Json) -> Action {
     for (position, rule) in job["spec"]["podFailurePolicy"]["rules"].items().iter().enumerate() {
-        let Some(finding) = by_exit_code(&rule["onExitCodes"], pod).or_else(|| by_condition(rule, pod)) else { continue };
+        let Some(finding) = by_exit_code(&rule["onExitCodes"], pod).or_else(|| by_condition(rule, pod)) else {
+            continue;
+        };
         return match rule["action"].str() {
             "Ignore" => Action::Ignore,
             "FailIndex" => Action::FailIndex,
@@ -41,7 +43,8 @@ fn by_exit_code(requirement: &Json, pod: &Json) -> Option<String> {
 }
 
 fn by_condition(rule: &Json, pod: &Json) -> Option<String> {
-    let holds = |wanted: &&Json| pod.condition(wanted["type"].str()).is_some_and(|has| has["status"] == wanted["status"]);
+    let holds =
+        |wanted: &&Json| pod.condition(wanted["type"].str()).is_some_and(|has| has["status"] == wanted["status"]);
     let kind = rule["onPodConditions"].items().iter().find(holds)?["type"].str();
     Some(format!("Pod {}/{} has condition {kind}", pod.namespace(), pod.name()))
 }

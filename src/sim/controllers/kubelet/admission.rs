@@ -21,8 +21,8 @@ pub fn refusal(cx: &Context, pod: &Json) -> Option<(String, String)> {
     }
     if let Some(lack) = scheduler::shortages(&requests(spec), node, &load).first() {
         let resource = &lack.resource;
-        let [requested, used, capacity] =
-            [lack.requested, lack.used, lack.capacity].map(|amount| if resource == "cpu" { amount.millis() } else { amount.units() });
+        let [requested, used, capacity] = [lack.requested, lack.used, lack.capacity]
+            .map(|amount| if resource == "cpu" { amount.millis() } else { amount.units() });
         let figures = format!("requested: {requested}, used: {used}, capacity: {capacity}");
         return Some((format!("OutOf{resource}"), format!("Node didn't have enough resource: {resource}, {figures}")));
     }

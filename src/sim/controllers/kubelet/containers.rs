@@ -53,9 +53,11 @@ impl Worker<'_, '_> {
 
     /// Whether no container that matters will run again.
     pub(super) fn is_over(&self) -> bool {
-        let last_exit = |container: &Container| container.exit_code().filter(|code| !self.restarts(container.role, *code));
+        let last_exit =
+            |container: &Container| container.exit_code().filter(|code| !self.restarts(container.role, *code));
         let of = |role| self.sandbox.containers.iter().filter(move |container| container.role == role);
-        of(Role::Init).any(|init| last_exit(init).is_some_and(|code| code != 0)) || of(Role::Main).all(|main| last_exit(main).is_some())
+        of(Role::Init).any(|init| last_exit(init).is_some_and(|code| code != 0))
+            || of(Role::Main).all(|main| last_exit(main).is_some())
     }
 
     /// Whether a container lets those after it start.
@@ -139,7 +141,10 @@ impl Worker<'_, '_> {
         if !self.restarts(container.role, exit.code) {
             return;
         }
-        container.wait = exit.message.filter(|_| exit.reason == run::START_ERROR).map(|message| Wait { reason: "RunContainerError", message });
+        container.wait = exit
+            .message
+            .filter(|_| exit.reason == run::START_ERROR)
+            .map(|message| Wait { reason: "RunContainerError", message });
         container.crashes += 1;
         let Some((stated, pause)) = container.crashes.checked_sub(2).map(back_off) else {
             return self.schedule(container, NEXT_START);
@@ -149,14 +154,21 @@ impl Worker<'_, '_> {
         let stated = if seconds < 60 { format!("{seconds}s") } else { format!("{}m{}s", seconds / 60, seconds % 60) };
         let message = format_str!("back-off {stated} restarting failed container={name} pod={pod}");
         container.coming = vec![(self.after(EXIT_SHOWS), Wait { reason: "CrashLoopBackOff", message })];
-        self.tell(container, Level::Warning, "BackOff", format_str!("Back-off restarting failed container {name} in pod {pod}"));
+        self.tell(
+            container,
+            Level::Warning,
+            "BackOff",
+            format_str!("Back-off restarting failed container {name} in pod {pod}"),
+        );
         self.schedule(container, pause);
     }
 
     fn start(&mut self, container: &mut Container, spec: &Json) {
         let image = container.image.clone();
         if !IMAGE_REFERENCE.is_match(&image) {
-            let message = format_str!("Failed to apply default image tag {image:?}: couldn't parse image name {image:?}: invalid reference format");
+            let message = format_str!(
+                "Failed to apply default image tag {image:?}: couldn't parse image name {image:?}: invalid reference format"
+            );
             self.tell(container, Level::Warning, "InspectFailed", message.clone());
             return self.hold_back(container, "InvalidImageName", message, "InvalidImageName");
         }
@@ -169,7 +181,12 @@ impl Worker<'_, '_> {
             self.tell(container, Level::Normal, "Pulling", format_str!("Pulling image {image:?}"));
             self.tell(container, Level::Normal, "Pulled", format_str!("Successfully pulled image {image:?}"));
         } else {
-            self.tell(container, Level::Normal, "Pulled", format_str!("Container image {image:?} already present on machine"));
+            self.tell(
+                container,
+                Level::Normal,
+                "Pulled",
+                format_str!("Container image {image:?} already present on machine"),
+            );
         }
         container.coming.clear();
         if let Some(message) = needs::missing_for_environment(self.cx, self.pod, spec) {
@@ -199,7 +216,8 @@ impl Worker<'_, '_> {
         container.wait = Some(Wait { reason, message });
         container.false_starts += 1;
         // By then the repeats are dropped as a flood, and a change to what it needs wakes the pod anyway.
-        container.starts_at = Some(self.after(if container.false_starts < 25 { ROUND } else { Duration::from_secs(300) }));
+        container.starts_at =
+            Some(self.after(if container.false_starts < 25 { ROUND } else { Duration::from_secs(300) }));
     }
 
     fn fail_to_pull(&mut self, container: &mut Container, spec: &Json) {
@@ -209,7 +227,9 @@ impl Worker<'_, '_> {
             self.tell(container, Level::Warning, "ErrImageNeverPull", message.clone());
             return self.hold_back(container, "ErrImageNeverPull", message, "ErrImageNeverPull");
         }
-        let why = format_str!("failed to pull and unpack image {image:?}: failed to resolve reference {image:?}: {image}: not found");
+        let why = format_str!(
+            "failed to pull and unpack image {image:?}: failed to resolve reference {image:?}: {image}: not found"
+        );
         for (level, reason, message) in [
             (Level::Normal, "Pulling", format_str!("Pulling image {image:?}")),
             (Level::Warning, "Failed", format_str!("Failed to pull image {image:?}: {why}")),
@@ -220,7 +240,8 @@ impl Worker<'_, '_> {
             self.tell(container, level, reason, message);
         }
         let message = format_str!("Back-off pulling image {image:?}: ErrImagePull: {why}");
-        let (failed, backing_off) = (Wait { reason: "ErrImagePull", message: why }, Wait { reason: "ImagePullBackOff", message });
+        let (failed, backing_off) =
+            (Wait { reason: "ErrImagePull", message: why }, Wait { reason: "ImagePullBackOff", message });
         if container.false_starts == 0 {
             container.wait = Some(failed);
             container.coming = vec![(self.after(ROUND), backing_off)];

@@ -92,7 +92,8 @@ impl Worker<'_, '_> {
             }
             self.announce_stop();
             let grace = self.pod["metadata"]["deletionGracePeriodSeconds"].as_int().map(i64::unsigned_abs);
-            self.sandbox.closes_at = Some(self.after(grace.map_or(TEAR_DOWN, |grace| TEAR_DOWN.min(Duration::from_secs(grace)))));
+            self.sandbox.closes_at =
+                Some(self.after(grace.map_or(TEAR_DOWN, |grace| TEAR_DOWN.min(Duration::from_secs(grace)))));
         }
         if self.sandbox.closes_at.is_some_and(|moment| self.cx.has_come(moment)) {
             self.stop_containers();

@@ -28,7 +28,8 @@ struct Need<'a> {
 impl<'a> Need<'a> {
     /// From a reference such as a `secretKeyRef` or a volume's `configMap`, unless it is optional.
     fn of(resource: &'static Resource, source: &'a Json) -> Option<Self> {
-        let name = source["name"].as_str().or(source["secretName"].as_str()).filter(|_| !source["optional"].is_true())?;
+        let name =
+            source["name"].as_str().or(source["secretName"].as_str()).filter(|_| !source["optional"].is_true())?;
         let keys = [source].into_iter().chain(source["items"].items()).filter_map(|item| item["key"].as_str());
         Some(Self { resource, name, keys: keys.collect() })
     }
@@ -40,7 +41,9 @@ impl<'a> Need<'a> {
 
 fn of_volume(volume: &Json) -> impl Iterator<Item = Need<'_>> {
     let sources = [volume].into_iter().chain(volume["projected"]["sources"].items());
-    sources.filter_map(|source| Need::of(SECRETS, &source["secret"]).or_else(|| Need::of(CONFIG_MAPS, &source["configMap"])))
+    sources.filter_map(|source| {
+        Need::of(SECRETS, &source["secret"]).or_else(|| Need::of(CONFIG_MAPS, &source["configMap"]))
+    })
 }
 
 fn of_environment(container: &Json) -> impl Iterator<Item = Need<'_>> {
@@ -100,7 +103,9 @@ pub fn missing_for_environment(cx: &mut Context, pod: &Json, container: &Json) -
     of_environment(container).find_map(|need| {
         Some(match lack(cx, pod, &need)? {
             Lack::Object(why) => why.into(),
-            Lack::Key(key) => format_str!("couldn't find key {key} in {} {}/{}", need.kind(), pod.namespace(), need.name),
+            Lack::Key(key) => {
+                format_str!("couldn't find key {key} in {} {}/{}", need.kind(), pod.namespace(), need.name)
+            }
         })
     })
 }
@@ -115,14 +120,20 @@ fn guess(cx: &mut Context, pod: &Json, need: &Need, key: Key) {
     if !cx.has_waited(if cx.world.config.hurried { GRACE_TO_HURRY } else { GRACE }) {
         return;
     }
-    let mut object = present.clone().unwrap_or_else(|| json!({"metadata": {"name": need.name, "namespace": pod.namespace()}}));
-    for name in all(pod).filter(|other| other.resource == need.resource && other.name == need.name).flat_map(|other| other.keys) {
+    let mut object =
+        present.clone().unwrap_or_else(|| json!({"metadata": {"name": need.name, "namespace": pod.namespace()}}));
+    for name in
+        all(pod).filter(|other| other.resource == need.resource && other.name == need.name).flat_map(|other| other.keys)
+    {
         let value = cx.world.new_suffix(24);
-        object.at("data").set_default(name, if need.resource == SECRETS { BASE64_STANDARD.encode(&*value).into() } else { value });
+        object
+            .at("data")
+            .set_default(name, if need.resource == SECRETS { BASE64_STANDARD.encode(&*value).into() } else { value });
     }
     let written = if present.is_some() { cx.update(need.resource, object) } else { cx.create(need.resource, object) };
     if written.is_ok() {
-        let detail = format!("{} {}/{} is made by a container of service account {maker}", need.kind(), key.namespace, key.name);
+        let detail =
+            format!("{} {}/{} is made by a container of service account {maker}", need.kind(), key.namespace, key.name);
         cx.world.record_once(Event::Assumption { detail });
         cx.world.runtime.guessed.insert(key);
     }

@@ -40,7 +40,8 @@ pub fn begin(cx: &mut Context, pod: &Json, spec: &Json, ends: bool) -> Run {
     let startup = passes_after(&spec["startupProbe"], Duration::from_nanos(1));
     let readiness = passes_after(&spec["readinessProbe"], stated).max(startup).max(stated);
     // Judged before hurrying, so that probes hide a short life on the wall clock as they really would.
-    let gets_ready = behaviour.fails != Some(Failure::NeverReady) && fate.as_ref().is_none_or(|(life, _)| readiness < *life);
+    let gets_ready =
+        behaviour.fails != Some(Failure::NeverReady) && fate.as_ref().is_none_or(|(life, _)| readiness < *life);
     let now = cx.elapsed();
     let [high, low] = [0, 1].map(|seed| xxh3_128_with_seed(image.as_bytes(), seed));
     Run {
@@ -98,7 +99,8 @@ fn passes_after(probe: &Json, answers: Duration) -> Duration {
     let seconds = |field: &str| probe[field].int().unsigned_abs();
     let period = seconds("periodSeconds").max(1);
     let earliest = answers.as_secs_f64().ceil() as u64;
-    let rounds = earliest.max(seconds("initialDelaySeconds")).div_ceil(period) + seconds("successThreshold").saturating_sub(1);
+    let rounds =
+        earliest.max(seconds("initialDelaySeconds")).div_ceil(period) + seconds("successThreshold").saturating_sub(1);
     Duration::from_secs(rounds.saturating_mul(period).min(u32::MAX.into()))
 }
 
@@ -112,7 +114,13 @@ pub fn readiness_failure(spec: &Json, address: &str) -> Str {
     let refused = |action: &Json| format!("dial tcp {}: connect: connection refused", target(action));
     let why = match (probe.get("httpGet"), probe.get("tcpSocket")) {
         (Some(get), _) => {
-            format!("Get \"{}://{}{}\": {}", get["scheme"].str().to_lowercase(), target(get), get["path"].str(), refused(get))
+            format!(
+                "Get \"{}://{}{}\": {}",
+                get["scheme"].str().to_lowercase(),
+                target(get),
+                get["path"].str(),
+                refused(get)
+            )
         }
         (_, Some(socket)) => refused(socket),
         _ => String::new(),
@@ -127,7 +135,8 @@ pub fn apply_creations(cx: &mut Context, pod: &Json, run: &mut Run) {
         object.at("metadata").set_default("namespace", pod.namespace());
         if let Err(status) = cx.world.apply("operator", object) {
             // The refusal's message may quote a Secret's values.
-            let detail = format!("image {} could not apply its object {}: {}", run.image, run.created + 1, status.reason);
+            let detail =
+                format!("image {} could not apply its object {}: {}", run.image, run.created + 1, status.reason);
             cx.world.record_once(Event::Note { detail });
             return cx.again_at(cx.elapsed() + cx.world.own_delay(RETRY));
         }

@@ -14,8 +14,7 @@ pub const OVERDUE: &str = "Pod was active on the node longer than the specified 
 fn state_of(run: &Run) -> Json {
     let Some((finished, exit)) = &run.ended else { return json!({"running": {"startedAt": run.began}}) };
     let started = if exit.reason == START_ERROR { Timestamp::UNIX_EPOCH } else { run.began };
-    let mut ended =
-        json!({"containerID": &run.id, "exitCode": exit.code, "finishedAt": *finished, "reason": exit.reason, "startedAt": started});
+    let mut ended = json!({"containerID": &run.id, "exitCode": exit.code, "finishedAt": *finished, "reason": exit.reason, "startedAt": started});
     ended.set_or_remove("message", exit.message.as_ref());
     json!({"terminated": ended})
 }
@@ -78,13 +77,18 @@ impl Worker<'_, '_> {
                 "reason": "ContainerStatusUnknown",
                 "startedAt": null,
             }}),
-            (None, None) if self.pod["spec"]["initContainers"].is_null() => json!({"waiting": {"reason": "ContainerCreating"}}),
+            (None, None) if self.pod["spec"]["initContainers"].is_null() => {
+                json!({"waiting": {"reason": "ContainerCreating"}})
+            }
             (None, None) => json!({"waiting": {"reason": "PodInitializing"}}),
         };
         let old = pods::container_statuses(self.pod).find(|old| old["name"] == spec["name"]);
         let mut status = old.cloned().unwrap_or_else(|| {
             let mut status = json!({"imageID": "", "name": &spec["name"]});
-            status.set_or_remove("volumeMounts", list_or_null(spec["volumeMounts"].items().iter().map(mount_status).collect()));
+            status.set_or_remove(
+                "volumeMounts",
+                list_or_null(spec["volumeMounts"].items().iter().map(mount_status).collect()),
+            );
             status
         });
         status.set("image", container.run.as_ref().map_or(&container.image, |run| &run.image));
@@ -107,12 +111,15 @@ impl Worker<'_, '_> {
         let containers = &self.sandbox.containers;
         let those = |kind, reason, state, lagging: Vec<&str>| match lagging.is_empty() {
             true => condition(kind, true, "", ""),
-            false => condition(kind, false, reason, &format!("containers with {state} status: [{}]", lagging.join(" "))),
+            false => {
+                condition(kind, false, reason, &format!("containers with {state} status: [{}]", lagging.join(" ")))
+            }
         };
         let past_init = self.mains().any(|main| main.run.is_some());
         let incomplete = containers.iter().filter(|container| !past_init && !self.has_done_its_part(container));
         let unready = containers.iter().filter(|container| container.role != Role::Init && !self.is_ready(container));
-        let mut initialized = those("Initialized", "ContainersNotInitialized", "incomplete", incomplete.map(|it| &*it.name).collect());
+        let mut initialized =
+            those("Initialized", "ContainersNotInitialized", "incomplete", incomplete.map(|it| &*it.name).collect());
         let containers_ready = match phase {
             "Succeeded" => {
                 initialized.set("reason", "PodCompleted");
@@ -143,7 +150,10 @@ impl Worker<'_, '_> {
         let old = self.pod.condition(condition["type"].str()).filter(|old| old["status"] == condition["status"]);
         let mut new = condition.clone();
         new.set("lastProbeTime", Json::Null);
-        new.set("lastTransitionTime", old.map_or_else(|| self.cx.now().into(), |old| old["lastTransitionTime"].clone()));
+        new.set(
+            "lastTransitionTime",
+            old.map_or_else(|| self.cx.now().into(), |old| old["lastTransitionTime"].clone()),
+        );
         new.set("observedGeneration", &self.pod["metadata"]["generation"]);
         // Revisions of a pod share what did not change.
         old.filter(|old| **old == new).cloned().unwrap_or(new)
@@ -154,7 +164,9 @@ impl Worker<'_, '_> {
             let kind = gate["conditionType"].str();
             match self.pod.condition(kind).map(|condition| condition["status"].str()) {
                 Some("True") => None,
-                Some(status) => Some(format!("the status of pod readiness gate {kind:?} is not \"True\", but {status}")),
+                Some(status) => {
+                    Some(format!("the status of pod readiness gate {kind:?} is not \"True\", but {status}"))
+                }
                 None => Some(format!("corresponding condition of pod readiness gate {kind:?} does not exist.")),
             }
         });

@@ -70,7 +70,12 @@ pub fn shortages(requests: &Amounts, node: &Json, load: &Load) -> Vec<Shortage> 
     let asked = requests.iter().map(|(resource, amount)| (resource.clone(), *amount, used(resource)));
     let shortage = |(resource, requested, used): (Str, Quantity, Quantity)| {
         let capacity = Quantity::of(&node["status"]["allocatable"][resource.as_str()]);
-        (requested.is_positive() && used + requested > capacity).then_some(Shortage { resource, requested, used, capacity })
+        (requested.is_positive() && used + requested > capacity).then_some(Shortage {
+            resource,
+            requested,
+            used,
+            capacity,
+        })
     };
     [slot].into_iter().chain(asked).filter_map(shortage).collect()
 }

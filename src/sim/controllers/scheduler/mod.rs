@@ -185,9 +185,14 @@ impl Candidate<'_> {
         }
         let lacking = shortages(&self.requests, node, load);
         if !lacking.is_empty() {
-            let word = |resource: &Str| if resource == "pods" { "Too many pods".into() } else { format_str!("Insufficient {resource}") };
+            let word = |resource: &Str| {
+                if resource == "pods" { "Too many pods".into() } else { format_str!("Insufficient {resource}") }
+            };
             let reasons = lacking.iter().map(|shortage| word(&shortage.resource)).collect();
-            return Some(Objection { reasons, preemptible: lacking.iter().all(|lack| lack.requested <= lack.capacity) });
+            return Some(Objection {
+                reasons,
+                preemptible: lacking.iter().all(|lack| lack.requested <= lack.capacity),
+            });
         }
         let for_volumes = self.claims.iter().find_map(|claim| volumes::objection(&cx.world.store, claim, node));
         for_volumes.map(Objection::lasting).or_else(|| self.neighbours.objection(node))
@@ -202,7 +207,8 @@ impl Candidate<'_> {
             objection.reasons.into_iter().for_each(|reason| *reasons.entry(reason).or_insert(0) += 1);
             let outlook = if objection.preemptible {
                 let neighbours = cx.index.on_node.get(&node.name().into()).filter_map(|key| cx.world.store.find(key));
-                let mut priorities = neighbours.filter(|pod| pods::takes_room(pod)).map(|pod| pod["spec"]["priority"].int());
+                let mut priorities =
+                    neighbours.filter(|pod| pods::takes_room(pod)).map(|pod| pod["spec"]["priority"].int());
                 would_preempt |= spec["priority"].int() > 0 && priorities.any(|other| other < spec["priority"].int());
                 "No preemption victims found for incoming pod"
             } else {
@@ -220,7 +226,8 @@ impl Candidate<'_> {
         if preempts && would_preempt {
             cx.gap("the preemption of pods of lower priority");
         }
-        let preemption = if preempts { summary(preemption) } else { "not eligible due to preemptionPolicy=Never.".into() };
+        let preemption =
+            if preempts { summary(preemption) } else { "not eligible due to preemptionPolicy=Never.".into() };
         format!("{} no new claims to deallocate, preemption: {preemption}", summary(reasons))
     }
 

@@ -63,14 +63,19 @@ fn selected(cx: &Context, term: &Json, pod: &Json) -> Vec<Json> {
     } else {
         store.all(NAMESPACES).map(Json::name).filter(|name| covers_namespace(cx, term, pod.namespace(), name)).collect()
     };
-    namespaces.into_iter().flat_map(|name| cx.index.select(store, PODS, name, &selection)).filter(pods::takes_room).collect()
+    namespaces
+        .into_iter()
+        .flat_map(|name| cx.index.select(store, PODS, name, &selection))
+        .filter(pods::takes_room)
+        .collect()
 }
 
 fn even_domains(cx: &Context, constraint: &Json, pod: &Json) -> Domains {
     let (key, spec) = (constraint["topologyKey"].str(), &pod["spec"]);
     let counts_node = |node: &&Json| {
         (constraint["nodeAffinityPolicy"] == "Ignore" || suits(spec, node))
-            && (constraint["nodeTaintsPolicy"] != "Honor" || pods::untolerated(spec, node, &["NoSchedule", "NoExecute"]).is_none())
+            && (constraint["nodeTaintsPolicy"] != "Honor"
+                || pods::untolerated(spec, node, &["NoSchedule", "NoExecute"]).is_none())
     };
     let domain = |node: &Json| node.labels()[key].as_str().map(Str::from);
     let nodes = cx.world.store.all(NODES).filter(counts_node);
@@ -84,13 +89,17 @@ fn even_domains(cx: &Context, constraint: &Json, pod: &Json) -> Domains {
     let enough = counts.len() as i64 >= constraint["minDomains"].int();
     let least = counts.values().copied().min().filter(|_| enough).unwrap_or_default();
     let most = least + constraint["maxSkew"].int() - i64::from(covers(cx, constraint, pod.namespace(), pod));
-    Domains { key: key.into(), values: counts.into_iter().filter(|(_, count)| *count <= most).map(|(domain, _)| domain).collect() }
+    Domains {
+        key: key.into(),
+        values: counts.into_iter().filter(|(_, count)| *count <= most).map(|(domain, _)| domain).collect(),
+    }
 }
 
 impl Neighbours {
     pub fn of(cx: &Context, pod: &Json) -> Self {
         let terms = |kind: &str| pod["spec"]["affinity"][kind][REQUIRED].items();
-        let domains = |term: &Json| Domains::of(cx, &term["topologyKey"], selected(cx, term, pod).iter().map(pods::node));
+        let domains =
+            |term: &Json| Domains::of(cx, &term["topologyKey"], selected(cx, term, pod).iter().map(pods::node));
         let attracting: Vec<Domains> = terms("podAffinity").iter().map(domains).collect();
         let is_first = attracting.iter().all(|domains| domains.values.is_empty())
             && terms("podAffinity").iter().all(|term| covers(cx, term, pod.namespace(), pod));
@@ -104,7 +113,9 @@ impl Neighbours {
             attracting,
             is_first,
             avoided: terms("podAntiAffinity").iter().map(domains).collect(),
-            hostile: repellents.map(|other| Domains::of(cx, &other.term["topologyKey"], other.nodes.keys().map(Str::as_str))).collect(),
+            hostile: repellents
+                .map(|other| Domains::of(cx, &other.term["topologyKey"], other.nodes.keys().map(Str::as_str)))
+                .collect(),
         }
     }
 

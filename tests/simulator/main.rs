@@ -1,0 +1,8 @@
+//! What the conformance suite cannot compare: the simulator's timings, guesses, levers and streams.
+
+mod guesses;
+mod levers;
+mod scale;
+mod streams;
+mod support;
+mod timings;
