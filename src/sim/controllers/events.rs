@@ -2,8 +2,11 @@
 
 use std::{
     collections::{BTreeMap, VecDeque},
+    sync::LazyLock,
     time::Duration,
 };
+
+use jiff::Timestamp;
 
 use super::{Controller, context::Context};
 use crate::sim::{
@@ -13,6 +16,8 @@ use crate::sim::{
     store::Change,
 };
 
+const KUBELET: &str = "kubelet";
+const SCHEDULER: &str = "default-scheduler";
 const TIME_TO_LIVE: Duration = Duration::from_secs(3600);
 /// A source may report this many events of one level about one object, and then one more every [`REFILL`].
 const BURST: u32 = 25;
@@ -73,12 +78,12 @@ fn source(controller: Controller, object: &Json) -> &'static str {
         Controller::Deployment => "deployment-controller",
         Controller::Eviction => "taint-eviction-controller",
         Controller::Job => "job-controller",
-        Controller::Kubelet => "kubelet",
+        Controller::Kubelet => KUBELET,
         Controller::LoadBalancer => "service-controller",
         Controller::Node => "node-controller",
         Controller::ReplicaSet if object["kind"] == "ReplicaSet" => "replicaset-controller",
         Controller::ReplicaSet => "replication-controller",
-        Controller::Scheduler => "default-scheduler",
+        Controller::Scheduler => SCHEDULER,
         Controller::StatefulSet => "statefulset-controller",
         _ => "controllermanager",
     }
@@ -92,6 +97,7 @@ impl Context<'_> {
             return;
         }
         let (source, elapsed, now) = (source(self.task.controller, object), self.elapsed(), self.now());
+        let component = self.component();
         let Events { told, last_stamp, .. } = &mut self.memory.events;
         let streams = told.entry(object.uid().into()).or_default();
         let position = streams.iter().position(|stream| stream.source == source && stream.level == level);
@@ -111,45 +117,84 @@ impl Context<'_> {
         let same = similar().find(|told| told.field == field && told.message.as_ref() == Some(&message));
         let combined = same.is_none() && similar().count() >= SIMILAR - 1;
         let earlier = if combined { similar().find(|told| told.message.is_none()) } else { same };
-        let mut event =
-            earlier.and_then(|told| store.get(EVENTS, namespace, &told.name)).cloned().unwrap_or_else(|| {
+        let mut event = match earlier.and_then(|told| store.get(EVENTS, namespace, &told.name)) {
+            Some(event) => event.clone(),
+            None => {
                 *last_stamp = now.as_nanosecond().max(*last_stamp + 1);
                 let name = format_str!("{}.{last_stamp:x}", object.name());
-                let mut event = first_report(object, field.as_ref(), source);
-                event.set("metadata", json!({"name": name, "namespace": namespace, "creationTimestamp": now}));
-                event.set("firstTimestamp", now);
-                event.set("reason", reason);
+                let mut event = first_report(object, field.as_ref(), source, reason, now);
+                let manager = json!({"manager": component.0, "operation": "Update", "time": now});
+                let metadata = json!({
+                    "creationTimestamp": now,
+                    "managedFields": [with_fields(manager, source)],
+                    "name": &name,
+                    "namespace": namespace,
+                    "uid": self.world.new_uid(),
+                });
+                event.set("metadata", metadata);
                 event.set("type", <&str>::from(level));
+                stream.events.push(Told { reason: reason.into(), field, message: (!combined).then(|| message.clone()), name });
                 event
-            });
-        if event.uid().is_empty() {
-            let message = (!combined).then(|| message.clone());
-            stream.events.push(Told { reason: reason.into(), field, message, name: event.name().into() });
-            event.at("metadata").set("uid", self.world.new_uid());
+            }
+        };
+        if source != SCHEDULER {
+            event.set("count", event["count"].int() + 1);
+            event.set("lastTimestamp", now);
         }
-        event.set("count", event["count"].int() + 1);
-        event.set("lastTimestamp", now);
         event.set("message", if combined { format_str!("(combined from similar events): {message}") } else { message });
         // Events outnumber every other write and are valid as built, so they go straight to the store.
         self.world.store.put(EVENTS, event);
     }
 }
 
-fn first_report(object: &Json, field: Option<&Str>, source: &'static str) -> Json {
+/// The scheduler writes through `events.k8s.io`, which fills in other fields.
+fn first_report(object: &Json, field: Option<&Str>, source: &'static str, reason: &str, now: Timestamp) -> Json {
     let mut involved = super::ownership::reference(object);
     involved.set_or_remove("fieldPath", field);
-    let host = if source == "kubelet" { object["spec"]["nodeName"].as_str() } else { None };
-    let mut origin = json!({"component": source});
-    origin.set_or_remove("host", host);
-    json!({
+    let host = if source == KUBELET { object["spec"]["nodeName"].as_str() } else { None };
+    let mut event = json!({
         "apiVersion": "v1",
         "eventTime": null,
+        "firstTimestamp": now,
         "involvedObject": involved,
         "kind": "Event",
+        "lastTimestamp": null,
+        "reason": reason,
         "reportingComponent": source,
         "reportingInstance": host.unwrap_or_default(),
-        "source": origin,
-    })
+        "source": {"component": source},
+    });
+    event.at("source").set_or_remove("host", host);
+    if source == SCHEDULER {
+        event.set("action", if reason == "Scheduled" { "Binding" } else { "Scheduling" });
+        event.set("eventTime", format_str!("{now:.6}"));
+        event.set("firstTimestamp", Json::Null);
+        event.set("reportingInstance", "default-scheduler-control-plane");
+        event.set("source", Json::object());
+    }
+    event
+}
+
+/// Completes an entry of `managedFields` with what that source sets.
+fn with_fields(mut entry: Json, source: &str) -> Json {
+    static FIELDS: LazyLock<[Json; 3]> = LazyLock::new(|| {
+        let fields = |names: &str| Json::Object(names.split(' ').map(|name| (format!("f:{name}"), Json::object())).collect());
+        let mut plain = fields("count firstTimestamp involvedObject lastTimestamp message reason reportingComponent type");
+        let mut on_node = plain.clone();
+        plain.set("f:source", fields("component"));
+        on_node.set("f:source", fields("component host"));
+        on_node.set("f:reportingInstance", Json::object());
+        [plain, on_node, fields("action eventTime note reason regarding reportingController reportingInstance type")]
+    });
+    let (version, fields) = match source {
+        SCHEDULER => ("events.k8s.io/v1", &FIELDS[2]),
+        KUBELET => ("v1", &FIELDS[1]),
+        _ => ("v1", &FIELDS[0]),
+    };
+    entry.set("apiVersion", version);
+    entry.set("fieldsType", "FieldsV1");
+    entry.set("fieldsV1", fields);
+    entry
 }
 
 /// Removes the events that were last written an hour ago, as etcd does when their lease ends.

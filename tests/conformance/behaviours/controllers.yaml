@@ -284,7 +284,7 @@ behaviours:
       - POST /api/v1/nodes: {metadata: {name: $ns}, spec: {unschedulable: true}}
         quiet: true
       - GET /api/v1/nodes/$ns:
-        until: {spec.taints.#: 2}
+        until: {spec.taints.0.timeAdded: "*"}
         only: [spec]
       - GET /api/v1/nodes/$ns:
         until: {status.conditions.#: 4}
