@@ -142,6 +142,7 @@ fn retainted(cx: &Context, node: &Json) -> Json {
         }
     }
     let mut node = node.clone();
+    node.at("metadata").at("annotations").set_default("node.alpha.kubernetes.io/ttl", "0");
     node.at("spec").set_or_remove("taints", list_or_null(taints));
     node
 }
