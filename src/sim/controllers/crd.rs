@@ -73,8 +73,8 @@ fn empty(cx: &mut Context, crd: &Json, resource: &Resource) -> Result<()> {
         return Ok(());
     }
     let mut status = crd["status"].clone();
-    // A definition that was never established has no objects, and what is stored under its name is a built-in kind's.
-    let is_own = crd.holds("Established") && !cx.world.registry.is_built_in(resource);
+    // What is stored under the name of a definition may be the objects of a built-in kind.
+    let is_own = cx.world.registry.stored(resource).is_some_and(|kind| kind.is_custom());
     let objects: Vec<Json> =
         cx.world.store.all(resource).filter(|object| is_own && !object.is_deleting()).cloned().collect();
     let outcome = objects.iter().try_for_each(|object| cx.delete(resource, object));
