@@ -23,7 +23,10 @@ async fn an_unknown_image_is_healthy_or_completes() {
     assert_eq!(get::<Job>(&cluster, "app").await["status"]["succeeded"], 1);
     let mut said = remarks(&cluster);
     said.sort();
-    assert_eq!(said, [format!("assumed: image {APP} runs to completion"), format!("assumed: image {APP} starts and stays healthy")]);
+    assert_eq!(
+        said,
+        [format!("assumed: image {APP} runs to completion"), format!("assumed: image {APP} starts and stays healthy")]
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -50,7 +53,11 @@ async fn a_secret_appears_once_something_that_may_make_it_has_started(
     let cluster = Cluster::builder().assume(assume).image("maker", maker).start().await.unwrap();
     let (metadata, items) = (json!({"name": "maker"}), json!([{"key": "tls.crt", "path": "crt"}]));
     create::<ServiceAccount>(&cluster, json!({"metadata": metadata})).await;
-    create::<Role>(&cluster, json!({"metadata": metadata, "rules": [{"apiGroups": [""], "resources": ["secrets"], "verbs": [verb]}]})).await;
+    create::<Role>(
+        &cluster,
+        json!({"metadata": metadata, "rules": [{"apiGroups": [""], "resources": ["secrets"], "verbs": [verb]}]}),
+    )
+    .await;
     let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": "maker"});
     let subject = json!({"kind": "ServiceAccount", "name": "maker", "namespace": "default"});
     create::<RoleBinding>(&cluster, json!({"metadata": metadata, "roleRef": role, "subjects": [subject]})).await;
@@ -58,7 +65,8 @@ async fn a_secret_appears_once_something_that_may_make_it_has_started(
     wait(60).await;
     assert!(!is_available(&cluster).await);
 
-    run_pod(&cluster, "maker", json!({"serviceAccountName": "maker", "containers": [{"name": "c", "image": "maker"}]})).await;
+    run_pod(&cluster, "maker", json!({"serviceAccountName": "maker", "containers": [{"name": "c", "image": "maker"}]}))
+        .await;
     wait(10).await;
     assert_eq!(is_available(&cluster).await, appears);
     assert_eq!(list::<Secret>(&cluster).await.len(), usize::from(appears));
@@ -89,7 +97,11 @@ async fn the_cloud_supplies_volumes_and_addresses() {
     let claim = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
     set["spec"]["volumeClaimTemplates"] = json!([{"metadata": {"name": "data"}, "spec": claim}]);
     create::<StatefulSet>(&cluster, set).await;
-    create::<Service>(&cluster, json!({"metadata": {"name": "app"}, "spec": {"type": "LoadBalancer", "ports": [{"port": 80}]}})).await;
+    create::<Service>(
+        &cluster,
+        json!({"metadata": {"name": "app"}, "spec": {"type": "LoadBalancer", "ports": [{"port": 80}]}}),
+    )
+    .await;
     wait(60).await;
     assert_eq!(get::<StatefulSet>(&cluster, "app").await["status"]["readyReplicas"], 2);
     assert_eq!(get::<PersistentVolumeClaim>(&cluster, "data-app-1").await["status"]["capacity"]["storage"], "1Gi");

@@ -1,6 +1,9 @@
 //! What can be done to a cluster besides sending it requests.
 
-use k8s_openapi::api::{apps::v1::Deployment, core::v1::{Node, Pod}};
+use k8s_openapi::api::{
+    apps::v1::Deployment,
+    core::v1::{Node, Pod},
+};
 use kube::{Api, api::Patch};
 use kubesquall::{Cluster, Controller, fault::Fault};
 use serde_json::json;
@@ -62,7 +65,8 @@ async fn pods_leave_a_tainted_node_when_their_toleration_ends() {
     wait(2).await;
     let before = only_pod(&cluster).await;
     let pod = get::<Pod>(&cluster, &before).await;
-    let taints = json!({"spec": {"taints": [{"key": "drain", "effect": "NoExecute"}, {"key": "full", "effect": "NoSchedule"}]}});
+    let taints =
+        json!({"spec": {"taints": [{"key": "drain", "effect": "NoExecute"}, {"key": "full", "effect": "NoSchedule"}]}});
     let nodes = Api::<Node>::all(cluster.client());
     nodes.patch(pod["spec"]["nodeName"].as_str().unwrap(), &Default::default(), &Patch::Merge(taints)).await.unwrap();
     wait(29).await;

@@ -17,11 +17,18 @@ use crate::support::*;
 #[tokio::test(start_paused = true)]
 async fn pods_are_spread_over_nodes_and_slices() {
     let cluster = Cluster::builder().nodes(10).start().await.unwrap();
-    create::<Service>(&cluster, json!({"metadata": {"name": "app"}, "spec": {"selector": {"app": "app"}, "ports": [{"port": 80}]}})).await;
+    create::<Service>(
+        &cluster,
+        json!({"metadata": {"name": "app"}, "spec": {"selector": {"app": "app"}, "ports": [{"port": 80}]}}),
+    )
+    .await;
     create::<Deployment>(&cluster, workload(Some(249), json!({}))).await;
     wait(5).await;
     let mut on_node = BTreeMap::new();
-    list::<Pod>(&cluster).await.into_iter().for_each(|pod| *on_node.entry(pod.spec.unwrap().node_name).or_insert(0) += 1);
+    list::<Pod>(&cluster)
+        .await
+        .into_iter()
+        .for_each(|pod| *on_node.entry(pod.spec.unwrap().node_name).or_insert(0) += 1);
     assert!(on_node.values().all(|pods| (24..=25).contains(pods)), "{on_node:?}");
     let slices = list::<EndpointSlice>(&cluster).await.into_iter().map(|slice| serde_json::to_value(slice).unwrap());
     let mut sizes: Vec<usize> = slices.map(|slice| slice["endpoints"].as_array().unwrap().len()).collect();
@@ -63,7 +70,11 @@ async fn a_mistyped_replica_count_is_a_gap() {
 #[ignore = "takes minutes unless built with --release"]
 async fn the_largest_supported_cluster_comes_up() {
     let cluster = Cluster::builder().nodes(5000).start().await.unwrap();
-    create::<Service>(&cluster, json!({"metadata": {"name": "app"}, "spec": {"selector": {"app": "app"}, "ports": [{"port": 80}]}})).await;
+    create::<Service>(
+        &cluster,
+        json!({"metadata": {"name": "app"}, "spec": {"selector": {"app": "app"}, "ports": [{"port": 80}]}}),
+    )
+    .await;
     let pods = std::env::var("PODS").map_or(150_000, |pods| pods.parse().unwrap());
     create::<Deployment>(&cluster, workload(Some(pods), json!({}))).await;
     wait(30).await;

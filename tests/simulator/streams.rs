@@ -28,7 +28,9 @@ async fn the_previous_log_is_that_of_the_crash() {
     wait(1).await;
     cluster.describe_image(APP, Image { logs: vec!["well".into()], ..Image::default() }).await.unwrap();
     wait(2).await;
-    let log = async |previous| api::<Pod>(&cluster).logs("app", &LogParams { previous, ..LogParams::default() }).await.unwrap();
+    let log = async |previous| {
+        api::<Pod>(&cluster).logs("app", &LogParams { previous, ..LogParams::default() }).await.unwrap()
+    };
     assert_eq!([log(true).await, log(false).await], ["dying\n", "well\n"]);
 }
 

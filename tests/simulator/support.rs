@@ -14,9 +14,15 @@ use serde_json::{Value, json};
 pub const APP: &str = "example.test/app:1";
 
 /// A kind that lives in a namespace, which here is always `default`.
-pub trait Kind: Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + Serialize + DeserializeOwned {}
+pub trait Kind:
+    Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + Serialize + DeserializeOwned
+{
+}
 
-impl<K> Kind for K where K: Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + Serialize + DeserializeOwned {}
+impl<K> Kind for K where
+    K: Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + Serialize + DeserializeOwned
+{
+}
 
 /// A cluster on which [`APP`] behaves so.
 pub async fn cluster_where(app: Image) -> Cluster {
@@ -63,7 +69,11 @@ pub async fn run_pod(cluster: &Cluster, name: &str, more: Value) {
 
 pub async fn run_job(cluster: &Cluster, restart_policy: &str, backoff_limit: u32) {
     let template = json!({"spec": spec(json!({"restartPolicy": restart_policy}))});
-    create::<Job>(cluster, json!({"metadata": {"name": "app"}, "spec": {"backoffLimit": backoff_limit, "template": template}})).await;
+    create::<Job>(
+        cluster,
+        json!({"metadata": {"name": "app"}, "spec": {"backoffLimit": backoff_limit, "template": template}}),
+    )
+    .await;
 }
 
 pub async fn wait(seconds: u64) {
@@ -99,7 +109,10 @@ pub fn times_of(cluster: &Cluster, state: &str) -> Vec<f64> {
 /// The guesses and the gaps so far.
 pub fn remarks(cluster: &Cluster) -> Vec<String> {
     let events = cluster.trace().entries().into_iter().map(|entry| entry.event);
-    events.filter(|event| matches!(event, Event::Assumption { .. } | Event::Gap { .. })).map(|event| event.to_string()).collect()
+    events
+        .filter(|event| matches!(event, Event::Assumption { .. } | Event::Gap { .. }))
+        .map(|event| event.to_string())
+        .collect()
 }
 
 pub async fn only_pod(cluster: &Cluster) -> String {

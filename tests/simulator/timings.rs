@@ -31,11 +31,17 @@ async fn a_crashing_container_backs_off(#[case] image: Image, #[case] state: &st
     deploy(&cluster, json!({})).await;
     wait(200).await;
     assert_within(&times_of(&cluster, state), &[0.5..=2.5, 14.0..=21.0, 41.0..=49.0, 83.0..=97.0, 165.0..=186.0]);
-    assert_within(&times_of(&cluster, "CrashLoopBackOff"), &[13.0..=17.0, 27.0..=36.0, 55.0..=64.0, 97.0..=112.0, 179.0..=200.0]);
+    assert_within(
+        &times_of(&cluster, "CrashLoopBackOff"),
+        &[13.0..=17.0, 27.0..=36.0, 55.0..=64.0, 97.0..=112.0, 179.0..=200.0],
+    );
     let pod = get::<Pod>(&cluster, &only_pod(&cluster).await).await;
     let status = &pod["status"]["containerStatuses"][0];
     assert_eq!(status["restartCount"], 5);
-    assert!(status["state"]["waiting"]["message"].as_str().unwrap().starts_with("back-off 2m40s restarting"), "{status}");
+    assert!(
+        status["state"]["waiting"]["message"].as_str().unwrap().starts_with("back-off 2m40s restarting"),
+        "{status}"
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -85,13 +91,20 @@ async fn a_container_that_dies_later_passes_for_a_finished_rollout() {
     assert!(is_available(&cluster).await);
     wait(700).await;
     assert!(!is_available(&cluster).await);
-    assert_eq!(condition(&get::<Deployment>(&cluster, "app").await, "Progressing").unwrap(), "True/NewReplicaSetAvailable");
+    assert_eq!(
+        condition(&get::<Deployment>(&cluster, "app").await, "Progressing").unwrap(),
+        "True/NewReplicaSetAvailable"
+    );
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_missing_secret_runs_out_the_deadline_and_is_noticed_when_it_comes() {
     let cluster = Cluster::start().await;
-    deploy(&cluster, json!({"containers": [{"name": "app", "image": APP, "envFrom": [{"secretRef": {"name": "db"}}]}]})).await;
+    deploy(
+        &cluster,
+        json!({"containers": [{"name": "app", "image": APP, "envFrom": [{"secretRef": {"name": "db"}}]}]}),
+    )
+    .await;
     let progress = async || condition(&get::<Deployment>(&cluster, "app").await, "Progressing").unwrap();
     wait(599).await;
     assert_eq!(progress().await, "True/ReplicaSetUpdated");
@@ -132,7 +145,8 @@ async fn events_are_counted_and_expire() {
     run_pod(&cluster, "app", json!({})).await;
     wait(200).await;
     let events = list::<Event>(&cluster).await;
-    let started: Vec<_> = events.iter().filter(|event| event.reason.as_deref() == Some("Started")).map(|event| event.count).collect();
+    let started: Vec<_> =
+        events.iter().filter(|event| event.reason.as_deref() == Some("Started")).map(|event| event.count).collect();
     assert_eq!(started, [Some(6)]);
     api::<Pod>(&cluster).delete("app", &Default::default()).await.unwrap();
     wait(3500).await;
@@ -145,7 +159,11 @@ async fn events_are_counted_and_expire() {
 async fn a_cron_job_runs_on_time_and_keeps_three_jobs() {
     let cluster = Cluster::start().await;
     let job = json!({"spec": {"template": {"spec": spec(json!({"restartPolicy": "Never"}))}}});
-    create::<CronJob>(&cluster, json!({"metadata": {"name": "app"}, "spec": {"schedule": "*/10 * * * *", "jobTemplate": job}})).await;
+    create::<CronJob>(
+        &cluster,
+        json!({"metadata": {"name": "app"}, "spec": {"schedule": "*/10 * * * *", "jobTemplate": job}}),
+    )
+    .await;
     wait(3100).await;
     assert_eq!(times_of(&cluster, "Pending"), [600.0, 1200.0, 1800.0, 2400.0, 3000.0]);
     assert_eq!(list::<Job>(&cluster).await.len(), 3);
@@ -159,5 +177,8 @@ async fn the_wall_clock_shows_the_same_states_in_the_same_order() {
         // The cluster's own delays come to a third of a second here; unhurried, they would be half a minute.
         tokio::time::sleep(std::time::Duration::from_millis(20)).await;
     }
-    assert_eq!(state_names(&cluster)[..6], ["Pending", "ContainerCreating", "Error", "CrashLoopBackOff", "Error", "CrashLoopBackOff"]);
+    assert_eq!(
+        state_names(&cluster)[..6],
+        ["Pending", "ContainerCreating", "Error", "CrashLoopBackOff", "Error", "CrashLoopBackOff"]
+    );
 }

@@ -22,6 +22,7 @@ use super::{
     json::{Json, format_str},
     registry::ResourceType,
     resource::{API_SERVICES, CRDS, Resource},
+    runtime,
     status::{Result, Status},
     world::World,
 };
@@ -120,7 +121,9 @@ async fn serve(sim: &Simulator, call: Call) -> Result<Response> {
     call.check_method()?;
     match (call.info.resource.as_str(), call.info.subresource.as_str()) {
         ("componentstatuses", _) if !call.kind.is_custom() => return Err(Status::not_modelled("componentstatuses")),
-        (resource, subresource @ ("attach" | "exec" | "log" | "portforward" | "proxy")) => {
+        ("pods", "exec") => return runtime::exec(sim, &call.request, &call.info),
+        ("pods", "log") => return runtime::log(sim, &call.request, &call.info),
+        (resource, subresource @ ("attach" | "portforward" | "proxy")) => {
             return Err(Status::not_modelled(&format!("{resource}/{subresource}")));
         }
         _ => {}

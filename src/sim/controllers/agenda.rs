@@ -36,6 +36,8 @@ pub enum Topic {
     Orphan(Resource, Str, Option<Label>),
     /// A node changed, or a pod left one.
     Room,
+    /// The last ready node stopped being so, or there is one again.
+    Outage,
     /// A pod came to a node.
     Placement,
     /// A kubelet came up or went down, or its node's network did.

@@ -133,7 +133,12 @@ impl Context<'_> {
                 });
                 event.set("metadata", metadata);
                 event.set("type", <&str>::from(level));
-                stream.events.push(Told { reason: reason.into(), field, message: (!combined).then(|| message.clone()), name });
+                stream.events.push(Told {
+                    reason: reason.into(),
+                    field,
+                    message: (!combined).then(|| message.clone()),
+                    name,
+                });
                 event
             }
         };
@@ -178,8 +183,10 @@ fn first_report(object: &Json, field: Option<&Str>, source: &'static str, reason
 /// Completes an entry of `managedFields` with what that source sets.
 fn with_fields(mut entry: Json, source: &str) -> Json {
     static FIELDS: LazyLock<[Json; 3]> = LazyLock::new(|| {
-        let fields = |names: &str| Json::Object(names.split(' ').map(|name| (format!("f:{name}"), Json::object())).collect());
-        let mut plain = fields("count firstTimestamp involvedObject lastTimestamp message reason reportingComponent type");
+        let fields =
+            |names: &str| Json::Object(names.split(' ').map(|name| (format!("f:{name}"), Json::object())).collect());
+        let mut plain =
+            fields("count firstTimestamp involvedObject lastTimestamp message reason reportingComponent type");
         let mut on_node = plain.clone();
         plain.set("f:source", fields("component"));
         on_node.set("f:source", fields("component host"));

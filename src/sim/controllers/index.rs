@@ -71,6 +71,7 @@ pub struct Index {
     pub departed: BTreeSet<Str>,
     pub occupancy: Occupancy,
     pub pod_count: usize,
+    pub ready_nodes: usize,
 }
 
 /// Whether objects of that resource are found, and can be waited for, by label.
@@ -109,6 +110,8 @@ impl Index {
             self.occupancy.note_pod(before, after);
         } else if resource == NODES {
             self.occupancy.note_node(name, after);
+            let ready = |node: Option<&Json>| usize::from(node.is_some_and(|node| node.holds("Ready")));
+            self.ready_nodes = self.ready_nodes + ready(after) - ready(before);
         }
         if change.removed {
             if store.dependents(change.object.uid()).next().is_some() {

@@ -223,7 +223,11 @@ impl Controllers {
 
     fn observe(&mut self, world: &mut World) {
         for change in world.store.take_unseen() {
+            let was_out = self.index.ready_nodes == 0;
             self.index.note(&world.store, &change);
+            if was_out != (self.index.ready_nodes == 0) {
+                self.agenda.publish(&Topic::Outage);
+            }
             if change.removed && change.key.resource == *NODES {
                 nodes::evict_from(&self.index, &mut self.agenda, &change.key.name);
             }

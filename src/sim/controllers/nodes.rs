@@ -70,6 +70,9 @@ pub fn sync(cx: &mut Context, node: &Json) -> Result<()> {
             mark_pods_not_ready(cx, &node)?;
         }
     }
+    if !node.holds("Ready") {
+        cx.watch(Topic::Outage);
+    }
     let node = cx.update(NODES, retainted(cx, &node))?;
     if node["spec"]["taints"].items().iter().any(|taint| taint["effect"] == "NoExecute") {
         evict_from(cx.index, cx.agenda, node.name());
@@ -126,7 +129,7 @@ fn retainted(cx: &Context, node: &Json) -> Json {
     rules.extend(PRESSURES.map(|(kind, name)| (name, "NoSchedule", node.holds(kind))));
     for (name, holds) in [("not-ready", ready == "False"), ("unreachable", ready == "Unknown")] {
         // With no node ready there is nowhere to go, so Kubernetes evicts nothing.
-        let evicts = holds && cx.world.store.all(NODES).any(|other| other.holds("Ready"));
+        let evicts = holds && cx.index.ready_nodes > 0;
         rules.extend([(name, "NoSchedule", holds), (name, "NoExecute", evicts)]);
     }
     let mut taints = node["spec"]["taints"].items().to_vec();

@@ -2,7 +2,12 @@
 
 use std::time::Duration;
 
-use super::{agenda::Topic, context::{Context, created}, index::Selection, ownership, pods, scheduler};
+use super::{
+    agenda::Topic,
+    context::{Context, created},
+    index::Selection,
+    ownership, pods, scheduler,
+};
 use crate::{
     sim::{
         json::{Json, format_str, json},
@@ -123,8 +128,11 @@ pub fn sync_claim(cx: &mut Context, claim: &Json) -> Result<()> {
         None if class_name(claim).is_empty() => {
             let is_default =
                 |class: &&Json| class.annotations()["storageclass.kubernetes.io/is-default-class"] == "true";
-            if let Some(default) =
-                store.all(STORAGE_CLASSES).filter(is_default).max_by_key(|class| created(class)).filter(|_| claim["spec"]["storageClassName"].is_null())
+            if let Some(default) = store
+                .all(STORAGE_CLASSES)
+                .filter(is_default)
+                .max_by_key(|class| created(class))
+                .filter(|_| claim["spec"]["storageClassName"].is_null())
             {
                 let mut claim = claim.clone();
                 claim.at("spec").set("storageClassName", default.name());

@@ -15,11 +15,11 @@ use tokio_tungstenite::{
 
 use crate::{
     image::Reply,
-    request::query_flag,
+    request::{RequestInfo, query_flag},
     sim::{
         Simulator,
         json::json,
-        resource::Key,
+        resource::{Key, PODS},
         status::{Result, Status},
     },
     wire::{self, BoxError, Request, Response},
@@ -30,7 +30,8 @@ const STDOUT: u8 = 1;
 const STDERR: u8 = 2;
 const OUTCOME: u8 = 3;
 
-pub fn answer(sim: &Simulator, key: &Key, request: &Request) -> Result<Response> {
+pub fn exec(sim: &Simulator, request: &Request, info: &RequestInfo) -> Result<Response> {
+    let key = &Key::new(PODS, &info.namespace, &info.name);
     let (uri, headers) = (request.uri(), request.headers());
     let query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
     let words: Vec<_> = query.filter(|(name, _)| name == "command").map(|(_, word)| word).collect();

@@ -6,7 +6,7 @@ use http::{StatusCode, Uri};
 
 use super::{Container, Run};
 use crate::{
-    request::{query_flag, query_value},
+    request::{RequestInfo, query_flag, query_value},
     sim::{
         Simulator,
         json::{Json, Str},
@@ -15,7 +15,7 @@ use crate::{
         status::{Result, Status},
         world::World,
     },
-    wire::{self, Response},
+    wire::{self, Request, Response},
 };
 
 struct Options {
@@ -71,7 +71,8 @@ impl Options {
     }
 }
 
-pub fn answer(sim: &Simulator, key: Key, uri: &Uri) -> Result<Response> {
+pub fn log(sim: &Simulator, request: &Request, info: &RequestInfo) -> Result<Response> {
+    let (key, uri) = (Key::new(PODS, &info.namespace, &info.name), request.uri());
     let options = Options::read(uri, &key.name)?;
     let found = sim.with(|world| {
         let Some(container) = world.container(&key, uri)? else { return Ok(None) };

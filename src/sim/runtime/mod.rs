@@ -5,7 +5,7 @@ mod exec;
 mod images;
 mod log;
 mod network;
-pub mod streams;
+mod target;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -13,7 +13,9 @@ use std::{
 };
 
 pub use container::{Container, Exit, Role, Run, Sandbox, Wait};
+pub use exec::exec;
 pub use images::{CLUSTER_DNS_IMAGE, ImageRule, Rules};
+pub use log::log;
 pub use network::{Machine, Unreachable};
 
 use super::{json::Str, kinds, resource::Key, store::Change, world::World};

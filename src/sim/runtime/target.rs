@@ -1,28 +1,16 @@
-//! The requests that the API server passes on to a pod's kubelet.
+//! Which container a request to a pod's kubelet is about.
 
 use http::Uri;
 
-use super::{Container, exec, log};
+use super::Container;
 use crate::{
-    request::{RequestInfo, query_value},
+    request::query_value,
     sim::{
-        Simulator,
         resource::{Key, PODS},
         status::{Result, Status},
         world::World,
     },
-    wire::{Request, Response},
 };
-
-/// Answers for the `log`, `exec`, `attach`, `portforward` and `proxy` subresources of a pod.
-pub fn answer(sim: &Simulator, request: &Request, info: &RequestInfo) -> Result<Response> {
-    let key = Key::new(PODS, &info.namespace, &info.name);
-    match info.subresource.as_str() {
-        "log" => log::answer(sim, key, request.uri()),
-        "exec" => exec::answer(sim, &key, request),
-        other => Err(Status::not_modelled(&format!("the {other} subresource of pods"))),
-    }
-}
 
 impl World {
     /// The container that a request names, or the pod's only one. There is none while the pod has no node.
