@@ -3,6 +3,7 @@
 mod admission;
 mod api;
 mod auth;
+mod callout;
 mod cel;
 mod config;
 mod controllers;
@@ -90,7 +91,10 @@ impl Simulator {
         let driver_wakes_at = state.controllers.next_due();
         state.settle();
         let result = act(&mut state);
-        if state.world.store.has_unseen() || state.controllers.next_due() != driver_wakes_at {
+        if state.world.store.has_unseen()
+            || state.controllers.has_errands()
+            || state.controllers.next_due() != driver_wakes_at
+        {
             self.0.stirred.notify_one();
         }
         result
@@ -112,7 +116,18 @@ impl Drop for Shared {
 
 /// Runs the controllers whenever something changes or a timer is due.
 async fn drive(shared: Weak<Shared>, clock: Clock, stirred: Arc<Notify>) {
-    while let Some(due) = shared.upgrade().map(|shared| shared.state.lock().settle()) {
+    let turn = |state: &mut State| (state.settle(), state.controllers.take_errands());
+    while let Some((due, errands)) = shared.upgrade().map(|shared| turn(&mut shared.state.lock())) {
+        for errand in errands {
+            let (shared, clock) = (shared.clone(), clock.clone());
+            tokio::spawn(async move {
+                let wake = errand.run(&clock).await;
+                if let Some(shared) = shared.upgrade() {
+                    wake(&mut shared.state.lock().controllers);
+                    shared.stirred.notify_one();
+                }
+            });
+        }
         match due {
             Some(due) => tokio::select! {
                 biased;

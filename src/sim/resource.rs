@@ -71,6 +71,8 @@ built_in! {
     SERVICES = "" "services";
     MUTATING_WEBHOOKS = "admissionregistration.k8s.io" "mutatingwebhookconfigurations";
     VALIDATING_WEBHOOKS = "admissionregistration.k8s.io" "validatingwebhookconfigurations";
+    ADMISSION_POLICIES = "admissionregistration.k8s.io" "validatingadmissionpolicies";
+    ADMISSION_POLICY_BINDINGS = "admissionregistration.k8s.io" "validatingadmissionpolicybindings";
     CRDS = "apiextensions.k8s.io" "customresourcedefinitions";
     API_SERVICES = "apiregistration.k8s.io" "apiservices";
     CONTROLLER_REVISIONS = "apps" "controllerrevisions";
@@ -82,6 +84,8 @@ built_in! {
     JOBS = "batch" "jobs";
     LEASES = "coordination.k8s.io" "leases";
     ENDPOINT_SLICES = "discovery.k8s.io" "endpointslices";
+    INGRESS_CLASSES = "networking.k8s.io" "ingressclasses";
+    RUNTIME_CLASSES = "node.k8s.io" "runtimeclasses";
     DISRUPTION_BUDGETS = "policy" "poddisruptionbudgets";
     CLUSTER_ROLE_BINDINGS = "rbac.authorization.k8s.io" "clusterrolebindings";
     CLUSTER_ROLES = "rbac.authorization.k8s.io" "clusterroles";

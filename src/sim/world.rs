@@ -1,6 +1,7 @@
 //! All the state of a simulated cluster.
 
 use super::{
+    callout::Dialogue,
     config::Config,
     json::{Str, format_str},
     registry::Registry,
@@ -20,6 +21,8 @@ pub struct World {
     pub allocations: super::kinds::Allocations,
 
     pub runtime: Runtime,
+    /// The webhook calls of the request or the controller that is at work.
+    pub dialogue: Option<Dialogue>,
 }
 
 impl World {
@@ -35,6 +38,7 @@ impl World {
             allocations: Default::default(),
 
             runtime: Runtime::default(),
+            dialogue: None,
         }
     }
 

@@ -49,7 +49,7 @@ impl Subject<'_> {
                 (whole == "*" || whole == resource.plural) && (part == "*" || part == subresource)
             };
             let is_equivalent =
-                |other: &str| holder["matchPolicy"] != "Exact" && self.world.registry.serves(resource, other);
+                |other: &str| holder["matchPolicy"] != "Exact" && self.world.registry.find(resource, other).is_some();
             lists("apiGroups", &resource.group)
                 && listed("resources").any(covers)
                 && lists("operations", self.operation())

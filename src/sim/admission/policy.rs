@@ -81,7 +81,7 @@ fn parameters(Subject { world, attempt, .. }: Subject, kind: &Json, reference: &
         return Ok(vec![Json::Null]);
     }
     let (api_version, kind) = (kind["apiVersion"].str(), kind["kind"].str());
-    let served = world.registry.of_kind(api_version, kind).ok_or_else(|| {
+    let served = world.registry.by_kind(api_version, kind).ok_or_else(|| {
         let slash = if api_version.contains('/') { "" } else { "/" };
         format!("failed to configure policy: failed to find resource referenced by paramKind: '{slash}{api_version}, Kind={kind}'")
     })?;

@@ -17,7 +17,7 @@ pub fn quota_usage(world: &World, quota: &Json) -> Json {
     for (name, resource) in
         quota["spec"]["hard"].entries().filter_map(|(name, _)| Some((name, counted_resource(name)?)))
     {
-        if !resource.plural.is_empty() {
+        if world.registry.serves(&resource) {
             used.insert(name.clone(), Quantity::default());
             resources.extend((!resources.contains(&resource)).then_some(resource));
         }

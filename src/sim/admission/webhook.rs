@@ -9,7 +9,6 @@ use super::{
 use crate::sim::{
     callout::{Failure, Webhook},
     json::{Json, json},
-    kinds,
     resource::{MUTATING_WEBHOOKS, Resource, VALIDATING_WEBHOOKS},
     status::{Result, Status},
     world::World,
@@ -66,8 +65,10 @@ fn patch(world: &mut World, attempt: &mut Attempt, object: &mut Json, id: &str, 
     }
     let mut value = object.to_value();
     json_patch::patch(&mut value, &steps).map_err(|error| Status::internal(&error.to_string()))?;
-    *object = Json::from(&value);
-    kinds::default(attempt.resource, object);
+    let patched = Json::from(&value);
+    let kind = world.registry.by_kind(object["apiVersion"].str(), object["kind"].str());
+    let decoded = kind.map(|kind| kind.decode(&patched, object)).transpose().map_err(|why| Status::internal(&why))?;
+    *object = decoded.map_or(patched, |decoded| decoded.value);
     Ok(true)
 }
 

@@ -255,13 +255,18 @@ pub async fn reach(sim: &Simulator, version: Option<u64>) -> Result<()> {
 pub async fn list(sim: &Simulator, call: &Call) -> Result<Reply> {
     let options = ListOptions::of(call)?;
     reach(sim, options.version).await?;
-    sim.with(|world| Page::read(world, call, &options)).map(Reply::List)
+    let mut page = sim.with(|world| Page::read(world, call, &options))?;
+    for item in page.items.iter_mut().filter(|_| call.kind.converts_by_webhook()) {
+        *item = sim.converted(&call.kind, item).await?;
+    }
+    Ok(Reply::List(page))
 }
 
 pub async fn get(sim: &Simulator, call: &Call) -> Result<Reply> {
     let Call { kind, info, .. } = call;
     reach(sim, requested_version(call)?).await?;
     let stored = sim.with(|world| world.store.get(&kind.stored, &info.namespace, &info.name).cloned());
-    let object = kind.to_served(&stored.ok_or_else(|| Status::not_found(&kind.stored, &info.name))?);
+    let stored = stored.ok_or_else(|| Status::not_found(&kind.stored, &info.name))?;
+    let object = kind.to_served(&sim.converted(kind, &stored).await?);
     Ok(Reply::Object(200, if info.subresource == "scale" { scale_of(kind, &object)? } else { object }))
 }

@@ -149,7 +149,12 @@ async fn write(sim: &Simulator, call: &Call, warnings: &mut Vec<String>) -> Resu
     {
         sim.0.clock.sleep(NEW_DEFINITION_HOLD).await;
     }
-    sim.with(|world| writes::perform(world, call, warnings))
+    let before = warnings.len();
+    sim.with_calls(|world| {
+        warnings.truncate(before);
+        writes::perform(world, call, warnings)
+    })
+    .await
 }
 
 fn definition<'a>(world: &'a World, kind: &ResourceType) -> Option<&'a Json> {

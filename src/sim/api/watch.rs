@@ -125,6 +125,13 @@ impl Watch {
         }
         let mut piece = Vec::new();
         for event in self.pending.by_ref().take(BATCH).collect::<Vec<_>>() {
+            let event = match event {
+                Event::Change(name, stored) => sim
+                    .converted(&self.call.kind, &stored)
+                    .await
+                    .map_or_else(Event::Error, |object| Event::Change(name, object)),
+                other => other,
+            };
             self.write(event, &mut piece);
         }
         Some(piece.into())

@@ -67,5 +67,5 @@ fn nobody_named(user: &User) -> Status {
     });
     let uid = (!user.uid.is_empty()).then(|| format!("{{UID  {}  authentication.k8s.io/v1  }}", user.uid));
     let requested: Vec<String> = groups.chain(extra).chain(uid).collect();
-    Status::bad_request(format!("requested [{}] without impersonating a user", requested.join(" ")))
+    Status::internal(&format!("requested [{}] without impersonating a user", requested.join(" ")))
 }

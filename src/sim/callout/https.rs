@@ -54,7 +54,10 @@ impl Post {
 
     async fn exchange(&self) -> Result<(StatusCode, Bytes), String> {
         let host = self.uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let address = SocketAddr::new(host.parse().unwrap_or(IpAddr::V4(Ipv4Addr::LOCALHOST)), self.uri.port_u16().unwrap_or(443));
+        let address = SocketAddr::new(
+            host.parse().unwrap_or(IpAddr::V4(Ipv4Addr::LOCALHOST)),
+            self.uri.port_u16().unwrap_or(443),
+        );
         let socket = TcpStream::connect(address).await.map_err(|error| match error.kind() {
             io::ErrorKind::ConnectionRefused => format!("dial tcp {address}: connect: connection refused"),
             _ => format!("dial tcp {address}: {error}"),
@@ -63,7 +66,8 @@ impl Post {
         let stream = self.connector().map_err(|error| error.to_string())?.connect(name, socket).await;
         let stream = stream.map_err(|error| handshake_failure(&error, host))?;
 
-        let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await.map_err(|_| "EOF")?;
+        let (mut sender, connection) =
+            hyper::client::conn::http1::handshake(TokioIo::new(stream)).await.map_err(|_| "EOF")?;
         let authority = self.uri.authority().map_or("", |authority| authority.as_str());
         let request = http::Request::post(self.url.split_once(authority).map_or("/", |(_, path)| path))
             .header(header::HOST, authority)
@@ -91,7 +95,8 @@ impl Post {
         let provider = ring::default_provider();
         let verifier = Verifier { roots: self.roots.clone(), algorithms: provider.signature_verification_algorithms };
         let config = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()?;
-        Ok(Arc::new(config.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth()).into())
+        Ok(Arc::new(config.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
+            .into())
     }
 
     /// The review that came back, if it answers the one that was sent.
@@ -106,12 +111,16 @@ impl Post {
                 405 => "the server does not allow this method on the requested resource".into(),
                 503 => "the server is currently unable to handle the request".into(),
                 500.. => format!("an error on the server ({text}) has prevented the request from succeeding"),
-                other => format!("the server responded with the status code {other} but did not return more information"),
+                other => {
+                    format!("the server responded with the status code {other} but did not return more information")
+                }
             }));
         }
-        let answer = Json::parse(body).map_err(|error| Failure::Call(format!("couldn't get version/kind; json parse error: {error}")))?;
+        let answer = Json::parse(body)
+            .map_err(|error| Failure::Call(format!("couldn't get version/kind; json parse error: {error}")))?;
         let (sent, uid) = (&self.review, answer["response"]["uid"].str());
-        let kind = |review: &Json| format!("{}, Kind={}", review["apiVersion"].as_str().unwrap_or("/"), review["kind"].str());
+        let kind =
+            |review: &Json| format!("{}, Kind={}", review["apiVersion"].as_str().unwrap_or("/"), review["kind"].str());
         let is_strict = sent["apiVersion"].str().ends_with("/v1");
         Err(Failure::Nonsense(if answer["response"].is_null() {
             "webhook response was absent".into()
@@ -139,8 +148,12 @@ fn handshake_failure(error: &io::Error, host: &str) -> String {
     const UNVERIFIED: &str = "tls: failed to verify certificate: x509";
     match error.get_ref().and_then(|inner| inner.downcast_ref()) {
         Some(rustls::Error::InvalidCertificate(flaw)) => match flaw {
-            CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => match host.parse::<IpAddr>() {
-                Ok(_) => format!("{UNVERIFIED}: cannot validate certificate for {host} because it doesn't contain any IP SANs"),
+            CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => match host
+                .parse::<IpAddr>()
+            {
+                Ok(_) => format!(
+                    "{UNVERIFIED}: cannot validate certificate for {host} because it doesn't contain any IP SANs"
+                ),
                 Err(_) => format!("{UNVERIFIED}: certificate is not valid for any names, but wanted to match {host}"),
             },
             CertificateError::ExpiredContext { .. } | CertificateError::NotValidYetContext { .. } => {
@@ -179,11 +192,21 @@ impl ServerCertVerifier for Verifier {
         Ok(ServerCertVerified::assertion())
     }
 
-    fn verify_tls12_signature(&self, message: &[u8], leaf: &CertificateDer, signed: &DigitallySignedStruct) -> Result<HandshakeSignatureValid, rustls::Error> {
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        leaf: &CertificateDer,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
         verify_tls12_signature(message, leaf, signed, &self.algorithms)
     }
 
-    fn verify_tls13_signature(&self, message: &[u8], leaf: &CertificateDer, signed: &DigitallySignedStruct) -> Result<HandshakeSignatureValid, rustls::Error> {
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        leaf: &CertificateDer,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
         verify_tls13_signature(message, leaf, signed, &self.algorithms)
     }
 

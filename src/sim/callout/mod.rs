@@ -91,6 +91,11 @@ impl World {
         Err(call.into())
     }
 
+    /// Whether a write has stopped for a call, so that its error is not one to report.
+    pub fn awaits_call(&self) -> bool {
+        self.dialogue.as_ref().is_some_and(|dialogue| dialogue.needed.is_some())
+    }
+
     /// Notes which write is under way. Once one has stopped for a call, no later one may overtake it.
     pub fn begin_write(&mut self, attempt: &Attempt, object: &Json) -> Result<()> {
         let Some(dialogue) = &mut self.dialogue else { return Ok(()) };

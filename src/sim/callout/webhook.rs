@@ -58,14 +58,21 @@ impl World {
         };
         let url = format!("{url}{}{query}", if uri.path() == "/" && !url.ends_with('/') { "/" } else { "" });
         let group = if review["kind"] == "AdmissionReview" { "admission.k8s.io" } else { "apiextensions.k8s.io" };
-        let version = webhook.versions.items().iter().map(Json::str).find(|version| matches!(*version, "v1" | "v1beta1"));
+        let version =
+            webhook.versions.items().iter().map(Json::str).find(|version| matches!(*version, "v1" | "v1beta1"));
         review.set("apiVersion", format!("{group}/{}", version.unwrap_or("v1")));
         review.at("request").set("uid", self.new_uid());
         let timed_out = failed_post(&url, TIMED_OUT);
         Ok(self.reply(webhook.id, Some(Post { url, uri, roots, review }), timeout, timed_out)?.map(Some))
     }
 
-    fn call_service(&mut self, webhook: &Webhook, bundle: &[u8], timeout: Duration, query: &str) -> Result<Result<Option<Json>, Failure>> {
+    fn call_service(
+        &mut self,
+        webhook: &Webhook,
+        bundle: &[u8],
+        timeout: Duration,
+        query: &str,
+    ) -> Result<Result<Option<Json>, Failure>> {
         let service = &webhook.client["service"];
         let (namespace, name, port) = (service["namespace"].str(), service["name"].str(), service["port"].int());
         let url = format!("https://{name}.{namespace}.svc:{port}{}{query}", service["path"].as_str().unwrap_or("/"));
@@ -77,7 +84,9 @@ impl World {
             Err(Unreachable::TimesOut(_)) => {
                 return Ok(self.reply(webhook.id, None, timeout, failed_post(&url, TIMED_OUT))?.map(Some));
             }
-            Ok(()) if bundle.starts_with(WRONG_CA_MARK) || (bundle.is_empty() && !self.config.assume) => UNKNOWN_AUTHORITY.into(),
+            Ok(()) if bundle.starts_with(WRONG_CA_MARK) || (bundle.is_empty() && !self.config.assume) => {
+                UNKNOWN_AUTHORITY.into()
+            }
             Ok(()) => {
                 if bundle.is_empty() {
                     let detail = format!("the CA of the webhooks behind service {namespace}/{name} has been injected");

@@ -93,7 +93,7 @@ impl Context<'_> {
     /// Reports on an object, or on the part of it at `field`.
     pub fn event(&mut self, object: &Json, field: Option<Str>, level: Level, reason: &str, message: Str) {
         let namespace = if object.namespace().is_empty() { "default" } else { object.namespace() };
-        if self.world.runtime.booting || self.is_closed(namespace) {
+        if self.world.runtime.booting || self.world.awaits_call() || self.is_closed(namespace) {
             return;
         }
         let (source, elapsed, now) = (source(self.task.controller, object), self.elapsed(), self.now());

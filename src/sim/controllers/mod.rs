@@ -7,6 +7,7 @@ mod accounts;
 mod agenda;
 mod aggregation;
 mod api_service;
+mod calls;
 mod conditions;
 mod context;
 mod crd;
@@ -40,6 +41,7 @@ use std::{
 };
 
 use agenda::{Agenda, Task, Topic};
+use calls::Calls;
 use context::{Context, Memory};
 use index::Index;
 use strum::IntoEnumIterator;
@@ -162,6 +164,7 @@ pub struct Controllers {
     off: BTreeMap<Controller, BTreeSet<Task>>,
     /// How often in a row each task has failed.
     failures: BTreeMap<Task, u32>,
+    calls: Calls,
 }
 
 impl Controllers {
@@ -240,13 +243,20 @@ impl Controllers {
             piled_up.insert(task);
             return;
         }
+        let Some(mut dialogue) = self.calls.resume(&task) else { return };
         let object = world.store.find(&task.key).cloned().unwrap_or_default();
         let Self { agenda, index, memory, .. } = self;
         let result = if object.is_null() && !task.controller.sees_absence() {
             memory.waits.remove(&task);
             Ok(())
         } else {
-            task.controller.function()(&mut Context { world, index, memory, agenda, task: &task }, &object)
+            let sync = task.controller.function();
+            match world.converse(&mut dialogue, |world| {
+                sync(&mut Context { world, index, memory, agenda, task: &task }, &object)
+            }) {
+                Ok(result) => result,
+                Err(call) => return self.calls.suspend(task, dialogue, *call),
+            }
         };
         match result {
             Ok(()) => drop(self.failures.remove(&task)),

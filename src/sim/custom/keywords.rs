@@ -220,7 +220,7 @@ fn check_rule(rule: Field, schema: &Json) {
 fn check_defaults(schema: Field, is_root: bool) {
     if let Some(default) = schema.some("default") {
         let dropped = shape::prune(&mut default.value.clone(), &schema, is_root);
-        default.invalid_if(!dropped.is_empty(), "must not have unknown fields");
+        default.invalid_if(dropped.is_ok_and(|paths| !paths.is_empty()), "must not have unknown fields");
         let before = default.errors_so_far();
         extensions::each_part(default, &schema, &mut extensions::check_embedded);
         if default.errors_so_far() == before {

@@ -1,6 +1,7 @@
 //! Custom resources: what a CustomResourceDefinition makes the API server do.
 
 mod compile;
+mod conversion;
 pub mod definition;
 mod extensions;
 mod formats;
@@ -11,6 +12,7 @@ mod rules;
 mod shape;
 mod status;
 mod structure;
+mod table;
 mod values;
 mod version;
 

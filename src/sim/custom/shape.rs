@@ -1,6 +1,6 @@
 //! Pruning and defaulting a custom resource by its schema. What does not change stays shared.
 
-use crate::sim::json::Json;
+use crate::sim::{field_error::FieldError, json::Json, schema::Link};
 
 pub const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";
 pub const EMBEDDED: &str = "x-kubernetes-embedded-resource";
@@ -15,26 +15,49 @@ pub fn member<'a>(schema: &'a Json, name: &str) -> Option<&'a Json> {
 }
 
 /// Drops what the schema does not declare, and gives the paths of what was dropped.
-pub fn prune(value: &mut Json, schema: &Json, is_resource: bool) -> Vec<String> {
+/// An embedded resource whose type or metadata cannot be read is an error.
+pub fn prune(value: &mut Json, schema: &Json, is_resource: bool) -> Result<Vec<String>, String> {
     let mut pruner = Pruner::default();
     if let Some(pruned) = pruner.visit(value, schema, is_resource, false) {
         *value = pruned;
     }
     pruner.dropped.sort();
-    pruner.dropped
+    pruner.error.map_or_else(|| Ok([pruner.dropped, pruner.dropped_metadata].concat()), |error| Err(error.to_string()))
 }
 
 #[derive(Default)]
 struct Pruner {
     path: String,
     dropped: Vec<String>,
+    dropped_metadata: Vec<String>,
+    error: Option<FieldError>,
 }
 
 impl Pruner {
+    fn embedded(&mut self, resource: &Json) -> Option<Json> {
+        for key in ["apiVersion", "kind"]
+            .into_iter()
+            .filter(|key| resource.get(key).is_some_and(|given| given.as_str().is_none()))
+        {
+            self.error.get_or_insert(FieldError::invalid(
+                format!("{}.{key}", self.path),
+                &resource[key],
+                "must be a string",
+            ));
+        }
+        let (given, path) = (resource.get("metadata")?, format!("{}.metadata", self.path));
+        let decoded = Link::object_meta().decode(given, &Json::Null);
+        let decoded = decoded.map_err(|why| self.error = Some(FieldError::invalid(&path, given, &why))).ok()?;
+        self.dropped_metadata.extend(decoded.unknown.iter().map(|inner| format!("{path}.{inner}")));
+        let mut resource = resource.clone();
+        resource.set("metadata", Link::object_meta().as_stored(&decoded.value, &Json::Null));
+        Some(resource)
+    }
+
     /// The new value, if it differs.
     fn visit(&mut self, value: &Json, schema: &Json, is_root: bool, within_open_list: bool) -> Option<Json> {
         let (above, is_open) = (self.path.len(), within_open_list || schema[PRESERVES].is_true());
-        let mut changed: Option<Json> = None;
+        let mut changed = if schema[EMBEDDED].is_true() && !is_root { self.embedded(value) } else { None };
         for (index, item) in value.items().iter().enumerate().filter(|(_, item)| is_composite(item)) {
             self.path += &format!("[{index}]");
             if let Some(pruned) = self.visit(item, &schema["items"], false, is_open) {

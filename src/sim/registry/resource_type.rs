@@ -6,7 +6,7 @@ use crate::sim::{
     custom,
     json::{Json, Str, format_str, json},
     kinds,
-    resource::{EVENTS, Resource},
+    resource::{CRDS, EVENTS, Resource},
     schema::{Decoded, Link, Schema},
 };
 
@@ -145,15 +145,24 @@ impl ResourceType {
     pub fn decode(&self, object: &Json, known: &Json) -> Result<Decoded, String> {
         let Some(behaviour) = self.custom_behaviour() else {
             let mut decoded = self.schema().decode(object, known)?;
-            kinds::default(&self.resource, &mut decoded.value);
+            self.default(&mut decoded.value);
             return Ok(decoded);
         };
         let metadata = Link::object_meta().decode(&object["metadata"], &known["metadata"])?;
         let mut unknown: Vec<String> = metadata.unknown.iter().map(|path| format!("metadata.{path}")).collect();
         let mut value = object.clone();
         value.set("metadata", metadata.value);
-        unknown.extend(behaviour.decode(&mut value));
+        unknown.extend(behaviour.decode(&mut value)?);
         Ok(Decoded { value, unknown })
+    }
+
+    /// Fills in the defaults of a built-in kind.
+    pub fn default(&self, object: &mut Json) {
+        if self.resource == *CRDS {
+            custom::definition::default(object)
+        } else {
+            kinds::default(&self.resource, object)
+        }
     }
 
     /// The object as Go would give it back after storing it.

@@ -6,7 +6,6 @@ use super::{DeleteOptions, Edit, FieldValidation, Received, Write};
 use crate::sim::{
     auth::User,
     json::{Json, Str},
-    kinds,
     registry::ResourceType,
     resource::{Key, PODS, Resource},
     status::{Result, Status},
@@ -94,7 +93,7 @@ fn as_sent(kind: &ResourceType, object: Json, known: &Json) -> Json {
     let is_new =
         |(key, value): (&Str, &Json)| !matches!(key.as_str(), "metadata" | "status") && *value != known[key.as_str()];
     if !kind.is_custom() && object.entries().any(is_new) {
-        kinds::default(&kind.resource, &mut object);
+        kind.default(&mut object);
     }
     object
 }

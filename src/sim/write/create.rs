@@ -51,8 +51,8 @@ impl Write<'_> {
             }
             return Err(status);
         }
-        let object = self.storable(world, object, &Json::Null);
-        self.commit(world, object).map(|stored| self.kind.to_served(&stored))
+        let object = self.storable(world, object, &Json::Null)?;
+        self.commit(world, object).and_then(|stored| self.served(world, &stored))
     }
 
     fn generate_name(&self, world: &mut World, prefix: &str) -> Str {

@@ -42,7 +42,8 @@ impl Write<'_> {
         let stored = self.stored(world, name)?;
         let (resource, now) = (&self.kind.stored, world.clock.now());
         self.check_preconditions(&stored, options)?;
-        self.attempt(Operation::Delete, Some(&stored), |attempt| {
+        let old = if self.kind.is_custom() { self.served(world, &stored)? } else { stored.clone() };
+        self.attempt(Operation::Delete, Some(&old), |attempt| {
             admission::mutate(world, attempt, &mut Json::Null)?;
             admission::validate(world, attempt, &Json::Null)
         })?;
@@ -65,7 +66,7 @@ impl Write<'_> {
             object = self.commit(world, object)?;
         }
         let object = if is_held { object } else { self.remove(world, object) };
-        Ok(Deletion { object: self.kind.to_served(&object), is_gone: !is_held })
+        Ok(Deletion { object: self.served(world, &object)?, is_gone: !is_held })
     }
 
     pub(super) fn check_preconditions(&self, stored: &Json, options: &DeleteOptions) -> Result<()> {

@@ -19,11 +19,12 @@ pub use strict::{FieldValidation, Received};
 use super::{
     admission,
     auth::User,
+    custom::definition,
     json::Json,
     kinds,
     patch::managed::Manager,
     registry::ResourceType,
-    resource::Resource,
+    resource::{CRDS, Resource},
     status::{Result, Status},
     world::World,
 };
@@ -139,6 +140,10 @@ impl<'a> Write<'a> {
                     behaviour.prepare(attempt, object);
                     behaviour.validate(attempt, object)
                 }
+                None if kind.resource == *CRDS => {
+                    definition::prepare(attempt, object);
+                    definition::validate(attempt, object)
+                }
                 None => {
                     kinds::prepare(world, attempt, object)?;
                     kinds::validate(world, attempt, object)
@@ -157,9 +162,16 @@ impl<'a> Write<'a> {
     }
 
     /// The form in which the store holds an object that has been through the pipeline.
-    fn storable(&self, world: &World, object: Json, old: &Json) -> Json {
-        let stored = world.registry.stored(&self.kind.stored).map_or(self.kind, |stored| stored);
-        stored.tidy(stored.typed(object), old)
+    fn storable(&self, world: &mut World, object: Json, old: &Json) -> Result<Json> {
+        let stored = world.registry.stored(&self.kind.stored).cloned();
+        let stored = stored.as_deref().unwrap_or(self.kind);
+        let object = stored.tidy(stored.typed(world.convert(stored, &object)?), old);
+        // A write cannot stop for a call once it is stored, so the call that its answer needs is made now.
+        world.convert(self.kind, &object).map(|_| object)
+    }
+
+    fn served(&self, world: &mut World, stored: &Json) -> Result<Json> {
+        Ok(self.kind.to_served(&world.convert(self.kind, stored)?))
     }
 
     fn commit(&self, world: &mut World, mut object: Json) -> Result<Json> {

@@ -52,7 +52,7 @@ fn view(kind: &ResourceType, object: &Json) -> Json {
 
 impl Write<'_> {
     pub(super) fn update_scale(&mut self, world: &mut World, stored: &Json, edit: Edit) -> Result<Json> {
-        let (kind, live) = (self.kind, self.kind.to_served(stored));
+        let (kind, live) = (self.kind, self.served(world, stored)?);
         let replicas = path(kind, "specReplicasPath", REPLICAS);
         let (in_parent, in_scale) = (FieldSet::of_path(&replicas), FieldSet::of_path(&["spec", "replicas"]));
         let mut old_scale = view(kind, &live);

@@ -35,7 +35,7 @@ impl Write<'_> {
         if self.subresource == "scale" {
             return self.update_scale(world, &stored, edit).map(|object| Updated { object, created: false });
         }
-        let live = self.kind.to_served(&stored);
+        let live = self.served(world, &stored)?;
         let mut object = self.edited(world, self.kind, &live, edit)?;
         self.check_identity(&mut object, name)?;
         let mut object = self.kind.to_internal(object);
@@ -44,7 +44,7 @@ impl Write<'_> {
         self.prepare_update(world, old, &mut object)?;
         self.admit(world, Some(old), &object)?;
         let object = self.store_update(world, &stored, object)?;
-        Ok(Updated { object: self.kind.to_served(&object), created: false })
+        Ok(Updated { object: self.served(world, &object)?, created: false })
     }
 
     fn update_absent(&mut self, world: &mut World, name: &str, edit: Edit, absent: Status) -> Result<Updated> {
@@ -117,7 +117,7 @@ impl Write<'_> {
     }
 
     pub(super) fn store_update(&mut self, world: &mut World, stored: &Json, object: Json) -> Result<Json> {
-        let object = self.storable(world, object, stored);
+        let object = self.storable(world, object, stored)?;
         let is_held = !object.finalizers().is_empty()
             || stored["metadata"]["deletionGracePeriodSeconds"].int() != 0
             || (self.kind.stored == *NAMESPACES && !object["spec"]["finalizers"].items().is_empty());
