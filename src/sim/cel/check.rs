@@ -128,6 +128,8 @@ impl<'a> Checker<'a> {
         let round = self.weigh(&fold.loop_cond).1.saturating_add(self.weigh(&fold.loop_step).1);
         self.charge(round.saturating_mul(range.size()));
         let result = self.visit(&fold.result);
+        // `exists_one` ends by comparing two counts.
+        self.charge(u64::from(matches!(fold.result.expr, Expr::Call(_))));
         self.variables.truncate(self.variables.len() - 2);
         if let Type::List(item, _) = result { Type::List(item, range.size()) } else { result }
     }

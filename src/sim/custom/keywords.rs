@@ -88,6 +88,7 @@ fn check_keywords(schema: Field, place: Place) {
         keyword.1.forbidden(&format!("{} is not supported", keyword.0));
     }
     let (kind, is_embedded) = (schema.at("type"), schema[EMBEDDED].is_true());
+    kind.may_be_one_of(&["array", "boolean", "integer", "number", "object", "string"]);
     kind.forbidden_if(*kind == "null", "type cannot be set to null, use nullable as an alternative");
     schema
         .at("items")
@@ -95,7 +96,6 @@ fn check_keywords(schema: Field, place: Place) {
     schema
         .at(EMBEDDED)
         .forbidden_if(is_embedded && matches!(place, Place::Meta(_)), "must not be used inside of resource meta");
-    kind.may_be_one_of(&["array", "boolean", "integer", "number", "object", "string"]);
     let detail = "uniqueItems cannot be set to true since the runtime complexity becomes quadratic";
     schema.at("uniqueItems").forbidden_if(schema["uniqueItems"].is_true(), detail);
 
