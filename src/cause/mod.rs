@@ -1,6 +1,11 @@
 //! The names of the things that go wrong. Every fault is one; the engine reports them.
 
+mod advice;
+mod recognise;
+
 use serde::{Deserialize, Serialize};
+
+pub use self::recognise::{Class, recognise, recognise_answer, signal_of};
 
 /// Why something failed.
 #[derive(

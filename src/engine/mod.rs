@@ -1,19 +1,43 @@
 //! The bootstrap engine: it runs a [`Plan`] against a cluster, survives what passes and names what does not.
+//!
+//! ```no_run
+//! # async fn install() -> Result<(), kubesquall::input::InputError> {
+//! use kubesquall::{engine, host::System};
+//!
+//! let plan = engine::Plan::load("plan.yaml".as_ref())?;
+//! let host = std::sync::Arc::new(System::new(|event| eprintln!("{event}")));
+//! println!("{}", engine::run(host, &plan, &engine::Options::default()).await);
+//! # Ok(())
+//! # }
+//! ```
 
+mod api;
+mod connection;
+mod flight;
+mod inputs;
+mod install;
+mod json;
+mod object;
+mod plan;
 mod policy;
+mod preflight;
+mod problem;
+mod redact;
 mod report;
+mod retry;
+mod runner;
+mod step;
+mod steps;
+mod wait;
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, path::PathBuf};
 
 pub use self::{
+    plan::Plan,
     policy::{Discovery, Policy},
     report::{Failure, Outcome, Report},
+    runner::run,
 };
-use crate::{cause::Cause, host::Host, input::InputError, trace::StepState};
 
 /// What a run is given besides its plan.
 #[derive(Clone, Default)]
@@ -28,36 +52,4 @@ pub struct Options {
     pub kubeconfig: Option<PathBuf>,
     /// The context, instead of the kubeconfig's current one.
     pub context: Option<String>,
-}
-
-/// Steps and what they need.
-#[derive(Clone, Debug)]
-pub struct Plan(());
-
-impl Plan {
-    /// Reads a plan.
-    pub fn load(path: &Path) -> Result<Self, InputError> {
-        crate::input::load::<serde_json::Value>(path).map(|_| Self(()))
-    }
-
-    /// A plan of one step, `apply`.
-    pub fn applying(paths: &[PathBuf], _namespace: Option<String>, _wait: bool) -> Result<Self, InputError> {
-        crate::manifest::load(paths).map(|_| Self(()))
-    }
-}
-
-/// Runs a plan to its end.
-pub async fn run(_host: Arc<dyn Host>, _plan: &Plan, _options: &Options) -> Report {
-    let (step, summary) = ("apply".to_owned(), "the engine runs no steps yet".to_owned());
-    let steps = vec![Outcome { name: step.clone(), state: StepState::Failed }];
-    let failure = Failure {
-        step,
-        cause: Cause::Unknown,
-        blocked: false,
-        object: None,
-        summary,
-        evidence: Vec::new(),
-        advice: String::new(),
-    };
-    Report { steps, failures: vec![failure], notes: Vec::new() }
 }

@@ -1,0 +1,118 @@
+//! What a step can ask of the cluster. Only this module sends requests, and its writes all pass the step's gate.
+
+mod call;
+mod discovery;
+mod live;
+pub mod resource;
+mod watch;
+
+use std::{sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use http::{Method, StatusCode};
+use serde_json::{Value, json};
+
+use self::call::{Answer, Call, JSON};
+pub use self::{
+    discovery::Catalogue,
+    live::{List, Live},
+    resource::{Address, Resource},
+    watch::{Change, Collection},
+};
+use super::{problem::Result, step::Step};
+
+const FIELD_MANAGER: &str = "kubesquall";
+
+/// Evidence must not hold up the failure that it explains.
+const EVIDENCE_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// An object as the server stored it.
+pub struct Applied {
+    pub live: Arc<Live>,
+    /// False also if the answer that said so was lost.
+    pub created: bool,
+}
+
+/// What becomes of the objects that a deleted one owns.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Propagation {
+    /// They go afterwards.
+    Background,
+    /// They go first.
+    Foreground,
+}
+
+impl Step {
+    pub async fn get(&self, address: &Address) -> Result<Option<Live>> {
+        let call = Call::get(address.path()).expecting(StatusCode::NOT_FOUND);
+        self.request(&call).await.and_then(|answer| answer.found()).map_err(|problem| problem.about(address))
+    }
+
+    pub async fn list(&self, collection: &Collection) -> Result<List> {
+        self.request(&collection.call()).await?.parse()
+    }
+
+    /// One quick attempt at a read whose failure must not end the step.
+    pub async fn glance(&self, address: &Address) -> Result<Option<Live>> {
+        self.attempt(&Call::get(address.path()).expecting(StatusCode::NOT_FOUND), EVIDENCE_TIMEOUT).await?.found()
+    }
+
+    /// The end of a container's log, from one quick attempt. It may hold secrets that the engine has not seen.
+    pub async fn log_tail(&self, pod: &Address, container: &str, previous: bool, lines: usize) -> Result<String> {
+        let call = Call::get(format!("{}/log", pod.path())).accepting("*/*").query("container", container);
+        let call = call.query("tailLines", &lines.to_string()).query("previous", &previous.to_string());
+        Ok(String::from_utf8_lossy(&self.attempt(&call, EVIDENCE_TIMEOUT).await?.body).into_owned())
+    }
+
+    /// Server-side apply, which is safe to repeat when its answer was lost.
+    pub async fn apply(&self, address: &Address, body: Bytes) -> Result<Applied> {
+        let call =
+            writing(Method::PATCH, address.path()).query("force", "true").sending("application/apply-patch+yaml", body);
+        let answer = self.write("apply", address, call).await?;
+        Ok(Applied { live: Arc::new(answer.parse()?), created: answer.code == StatusCode::CREATED })
+    }
+
+    /// Creates an object. It is false if one is there already, which may be from an attempt whose answer was lost.
+    pub async fn create(&self, address: &Address, object: &Value) -> Result<bool> {
+        let call = writing(Method::POST, address.resource.path(&address.namespace)).sending(JSON, object.to_string());
+        Ok(self.write("create", address, call.expecting(StatusCode::CONFLICT)).await?.code.is_success())
+    }
+
+    /// A JSON merge patch; `verb` says what it is for.
+    pub async fn merge(&self, verb: &str, address: &Address, patch: &Value) -> Result<Live> {
+        self.write(verb, address, merging(address, patch)).await?.parse()
+    }
+
+    /// Patches an object only if it is still as it was `read`, and says whether it was.
+    pub async fn merge_unless_changed(&self, address: &Address, read: &Live, mut patch: Value) -> Result<bool> {
+        patch["metadata"]["resourceVersion"] = read.meta.resource_version.as_str().into();
+        Ok(self
+            .write("update", address, merging(address, &patch).expecting(StatusCode::CONFLICT))
+            .await?
+            .code
+            .is_success())
+    }
+
+    /// Deletes an object if it is there, and gives it back if it is not gone yet.
+    pub async fn delete(&self, address: &Address, propagation: Propagation) -> Result<Option<Arc<Live>>> {
+        let options =
+            json!({"apiVersion": "v1", "kind": "DeleteOptions", "propagationPolicy": <&str>::from(propagation)});
+        let call = Call::new(Method::DELETE, address.path())
+            .sending(JSON, options.to_string())
+            .expecting(StatusCode::NOT_FOUND);
+        Ok(self.write("delete", address, call).await?.found()?.filter(Live::is_being_deleted).map(Arc::new))
+    }
+
+    async fn write(&self, verb: &str, address: &Address, call: Call) -> Result<Answer> {
+        self.preflight().await?;
+        self.effect(format!("{verb} {address}"), self.request(&call)).await.map_err(|problem| problem.about(address))
+    }
+}
+
+fn writing(method: Method, path: String) -> Call {
+    Call::new(method, path).query("fieldManager", FIELD_MANAGER).query("fieldValidation", "Strict")
+}
+
+fn merging(address: &Address, patch: &Value) -> Call {
+    writing(Method::PATCH, address.path()).sending("application/merge-patch+json", patch.to_string())
+}

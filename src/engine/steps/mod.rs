@@ -1,0 +1,78 @@
+//! The kinds of step. Each is one file, with a `Spec` and a `load`, and one name in the list below.
+
+mod apply;
+mod delete;
+mod job;
+mod reference;
+mod restart;
+mod secret;
+mod wait;
+
+use futures::future::BoxFuture;
+use serde::Deserialize;
+
+pub use self::apply::applying;
+use super::{object::Object, plan::Loader, problem::Result, step::Step};
+use crate::{
+    input::{InputError, OneOrMany, Spanned},
+    period::Period,
+};
+
+/// What a step does.
+pub trait Action: Send + Sync {
+    /// Does it. It must be safe to run again after being stopped at any point.
+    fn run<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result>;
+
+    /// The objects that it will apply, whose kinds are checked before the plan's first write.
+    fn objects(&self) -> &[Object] {
+        &[]
+    }
+
+    /// Whether it waits for someone else's work, which may bring kinds that the plan does not.
+    fn awaits_others(&self) -> bool {
+        false
+    }
+}
+
+type Loaded = std::result::Result<Box<dyn Action>, InputError>;
+
+macro_rules! kinds {
+    ($($kind:ident),*) => {
+        /// A step as it is written.
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct StepFile {
+            pub name: Spanned<String>,
+            pub needs: Option<Spanned<OneOrMany>>,
+            pub namespace: Option<Spanned<String>>,
+            pub timeout: Option<Period>,
+            $($kind: Option<Spanned<$kind::Spec>>,)*
+        }
+
+        impl StepFile {
+            pub fn action(self, loader: &mut Loader) -> Loaded {
+                let mut actions = Vec::new();
+                $(if let Some(spec) = self.$kind {
+                    loader.at(&spec);
+                    actions.push($kind::load(spec.value, loader)?);
+                })*
+                match (actions.pop(), actions.is_empty()) {
+                    (Some(action), true) => Ok(action),
+                    _ => {
+                        let kinds = [$(stringify!($kind)),*].join("`, `");
+                        Err(loader.at(&self.name).error(format!("expected exactly one of `{kinds}` in this step")))
+                    }
+                }
+            }
+        }
+    };
+}
+
+kinds!(apply, wait, job, secret, restart, delete);
+
+impl StepFile {
+    /// The names of the steps that it needs.
+    pub fn needs(&self) -> impl Iterator<Item = &String> {
+        self.needs.iter().flat_map(|needs| &needs.value.0)
+    }
+}

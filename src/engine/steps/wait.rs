@@ -1,0 +1,85 @@
+//! `wait`: wait for objects that someone else makes. It writes nothing.
+
+use futures::future::BoxFuture;
+use serde::Deserialize;
+
+use super::{
+    Action, Loaded,
+    reference::{self, Reference},
+};
+use crate::{
+    engine::{
+        plan::Loader,
+        problem::Result,
+        step::Step,
+        wait::{Goal, Target, Watcher},
+    },
+    input::{OneOrMany, Shorthand},
+};
+
+pub type Spec = Shorthand<Fields>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fields {
+    r#for: OneOrMany,
+    until: Option<Until>,
+    /// `Type`, or `Type=Status`.
+    condition: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Until {
+    Ready,
+    Exists,
+    Gone,
+}
+
+struct Wait {
+    references: Vec<Reference>,
+    goal: Goal,
+}
+
+pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
+    let fields = match spec {
+        Shorthand::Short(objects) => Fields { r#for: OneOrMany(objects), until: None, condition: None },
+        Shorthand::Full(fields) => fields,
+    };
+    let goal = match (fields.until, fields.condition) {
+        (Some(_), Some(_)) => return Err(loader.error("expected `until` or `condition`, not both")),
+        (None, Some(condition)) => {
+            let (kind, status) = condition.split_once('=').unwrap_or((&condition, "True"));
+            Goal::Condition { kind: kind.into(), status: status.into() }
+        }
+        (Some(Until::Ready) | None, None) => Goal::Ready,
+        (Some(Until::Exists), None) => Goal::Exists,
+        (Some(Until::Gone), None) => Goal::Gone,
+    };
+    if fields.r#for.0.is_empty() {
+        return Err(loader.error("expected at least one object to wait for"));
+    }
+    Ok(Box::new(Wait { references: reference::load(&fields.r#for.0, loader)?, goal }))
+}
+
+impl Action for Wait {
+    fn run<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result> {
+        Box::pin(async move {
+            let mut targets = Vec::new();
+            for reference in &self.references {
+                let address = match self.goal {
+                    Goal::Gone => reference.existing_address(step).await?,
+                    _ => Some(reference.await_address(step).await?),
+                };
+                targets.extend(address.map(|address| Target::new(address, self.goal.clone())));
+            }
+            let mut watcher = Watcher::new(step);
+            watcher.add(targets);
+            watcher.finish(|| step.release()).await
+        })
+    }
+
+    fn awaits_others(&self) -> bool {
+        true
+    }
+}
