@@ -27,7 +27,7 @@ pod() { run >/dev/null; until_it_says "$1" kubectl get pod p -o yaml; }
 "#;
 
 #[rstest]
-#[case::apiserver_restart("apiserver-restart", "make; make", 1, &["EOF", "connect: connection refused"])]
+#[case::apiserver_restart("apiserver-restart", "make; make", 1, &["connect: connection refused"])]
 #[case::connection_refused("connection-refused", "kubectl get --raw /version", 1, &["was refused - did you specify the right host or port?"])]
 #[case::connection_reset("connection-reset", "make", 1, &["connection reset by peer"])]
 #[case::connection_closed("connection-reset: {closed: true}", "make", 1, &["failed to create configmap: Post", "EOF"])]

@@ -275,8 +275,8 @@ impl Action for Lagging {
     }
 
     fn follows(&self, call: &Call) -> bool {
-        let is_plain = call.info.subresource.is_empty() && !call.header(header::ACCEPT).contains(";as=");
-        matches!(call.info.verb, Verb::Get | Verb::List) && is_plain && self.0.lock().contains_key(&call.resource())
+        let is_read = matches!(call.info.verb, Verb::Get | Verb::List) && call.info.subresource.is_empty();
+        is_read && self.0.lock().contains_key(&call.resource())
     }
 
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
@@ -288,15 +288,17 @@ impl Action for Lagging {
             let before = self.0.lock().get(&call.resource()).cloned().unwrap_or_default();
             let name = call.info.name.to_string();
             let strikes = || live.phase() == Phase::InForce && live.strike_at(&call);
+            // What was remembered cannot be turned into a Table.
+            let is_plain = !call.header(header::ACCEPT).contains(";as=");
             match before.objects.get(&(call.info.namespace.to_string(), name.clone())) {
-                Some(Some(object)) if strikes() => {
+                Some(Some(object)) if is_plain && strikes() => {
                     Ok(wire::respond(StatusCode::OK, "application/json", wire::whole(object.to_string())))
                 }
                 Some(None) if strikes() => {
                     let message = format!("{} {name:?} not found", call.resource());
                     Ok(Status::new(404, "NotFound", message).with_details(call.details(&name)).into())
                 }
-                None if call.info.verb == Verb::List && strikes() => {
+                None if call.info.verb == Verb::List && is_plain && strikes() => {
                     rewritten(call, next, move |list| before.rewind(list)).await
                 }
                 _ => next.run(call).await,

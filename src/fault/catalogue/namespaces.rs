@@ -145,7 +145,7 @@ impl InEachNamespace for ServiceAccountDelayed {
 
 parameters! {
     /// The subject's namespace is still being deleted, so nothing can be made in it. It is really held by a finalizer,
-    /// and goes when the fault ends. For those that cannot be deleted, such as `default`, only the 403 is played.
+    /// and goes when the fault ends. One that exists beforehand is never deleted: only the 403 is played.
     NamespaceTerminating {
         /// The namespace; by default the first that the subject makes or writes in.
         name: Option<String> = None,
@@ -160,20 +160,23 @@ impl Parameters for NamespaceTerminating {
 
 struct Terminating {
     named: Option<String>,
-    doomed: tokio::sync::OnceCell<String>,
+    doomed: tokio::sync::OnceCell<Doomed>,
 }
 
-fn is_immortal(namespace: &str) -> bool {
-    matches!(namespace, "default" | "kube-system" | "kube-public" | "kube-node-lease")
+struct Doomed {
+    namespace: String,
+    /// It was there before, so it may hold someone's objects and is not really deleted.
+    is_played: bool,
 }
 
 impl Terminating {
-    async fn doom(&self, live: &Arc<Live>, namespace: String) -> &str {
+    async fn doom(&self, live: &Arc<Live>, namespace: String) -> &Doomed {
         let doom = || async {
-            if !is_immortal(&namespace) {
+            let is_played = !matches!(live.stage.admin.get(&namespace_path(&namespace)).await, Ok(None));
+            if !is_played {
                 live.check(Self::begin_deletion(live, &namespace).await);
             }
-            namespace
+            Doomed { namespace, is_played }
         };
         self.doomed.get_or_init(doom).await
     }
@@ -215,7 +218,7 @@ impl Action for Terminating {
             let is_new = async || {
                 call.info.verb == Verb::Create || matches!(live.stage.admin.get(&call.object_path()).await, Ok(None))
             };
-            if doomed != namespace || !is_immortal(doomed) || !is_new().await || !live.strike_at(&call) {
+            if doomed.namespace != namespace || !doomed.is_played || !is_new().await || !live.strike_at(&call) {
                 return next.run(call).await;
             }
             let why = format!("unable to create new content in namespace {namespace} because it is being terminated");

@@ -113,6 +113,8 @@ impl Layer {
             }
             // hyper drops this future once it finds the line dead.
             Err(cut) => {
+                // A client that is still writing its handshake would meet the cut there, and report another error.
+                tokio::time::sleep(Duration::from_millis(20)).await;
                 line.cut(cut);
                 pending().await
             }
