@@ -55,7 +55,7 @@ pub fn comparable(behaviour: &Behaviour, mut answers: Vec<Answer>) -> Vec<Answer
 impl Normaliser<'_> {
     fn value(&mut self, value: &mut Value) {
         match value {
-            Value::String(text) => *text = self.text(text),
+            Value::String(text) => *text = self.message(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
             Value::Object(_) => {
                 self.by_shape(value);
@@ -127,6 +127,19 @@ impl Normaliser<'_> {
             blind.value(&mut item);
             [&item["metadata"]["name"], &item["reason"], &item["message"], &item].map(Value::to_string)
         });
+    }
+
+    /// The refusal of a patch quotes the whole patched object, which is treated like any other.
+    fn message(&mut self, text: &str) -> String {
+        const LEAD: &str = "Invalid value: ";
+        let quoted = text.split_once(LEAD).filter(|(_, rest)| rest.starts_with(r#""{\""#)).and_then(|(before, rest)| {
+            let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+            let object: Value = serde_json::from_str(&stream.next()?.ok()?).ok()?;
+            Some((before, object, &rest[stream.byte_offset()..]))
+        });
+        let Some((before, mut object, after)) = quoted else { return self.text(text) };
+        self.value(&mut object);
+        format!("{}{LEAD}{}{}", self.text(before), Value::from(object.to_string()), self.text(after))
     }
 
     fn text(&mut self, text: &str) -> String {

@@ -42,7 +42,7 @@ fn setting(variable: &str, default: u32) -> Result<u32, Failure> {
 
 fn search(name: &str, kind: &Kind, seed: u32, cases: u32) -> Result<(), Failure> {
     let rng_seed = RngSeed::Fixed(xxh3_64_with_seed(name.as_bytes(), seed.into()));
-    let config = Config { cases, rng_seed, max_shrink_iters: 60, failure_persistence: None, ..Config::default() };
+    let config = Config { cases, rng_seed, max_shrink_iters: 0, failure_persistence: None, ..Config::default() };
     let (attempts, writes, accepted) = (Cell::new(0), Cell::new(0), Cell::new(0));
     let try_one = |steps: &[Value]| -> Result<Option<String>, Failure> {
         attempts.update(|count| count + 1);
@@ -62,7 +62,15 @@ fn search(name: &str, kind: &Kind, seed: u32, cases: u32) -> Result<(), Failure>
         Err(error) => Err(TestCaseError::fail(error.to_string())),
     });
     match outcome {
-        Err(TestError::Fail(difference, steps)) => {
+        Err(TestError::Fail(difference, mut steps)) => {
+            // Each try is a round trip to the real cluster, so this only drops steps, which takes one try each.
+            let mut difference = difference.to_string();
+            for index in (kind.before.len()..steps.len()).rev() {
+                let fewer = [&steps[..index], &steps[index + 1..]].concat();
+                if let Ok(Some(remaining)) = try_one(&fewer) {
+                    (steps, difference) = (fewer, remaining);
+                }
+            }
             let steps: String = steps.iter().map(|step| format!("    - {step}\n")).collect();
             let replay = format!("KUBESQUALL_SEED={seed} KUBESQUALL_CASES={cases} scripts/conformance random::{name}");
             Err(format!("{difference}\nReplay it with `{replay}`, and add it to behaviours/found.yaml:\n{steps}")

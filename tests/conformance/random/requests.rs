@@ -26,7 +26,7 @@ pub struct Kind {
     directives: Vec<Value>,
     /// Steps that make the kind exist.
     #[serde(default)]
-    before: Vec<Value>,
+    pub before: Vec<Value>,
 }
 
 #[derive(Clone, Copy, Debug)]
