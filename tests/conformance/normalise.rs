@@ -132,11 +132,12 @@ impl Normaliser<'_> {
     /// The refusal of a patch quotes the whole patched object, which is treated like any other.
     fn message(&mut self, text: &str) -> String {
         const LEAD: &str = "Invalid value: ";
-        let quoted = text.split_once(LEAD).filter(|(_, rest)| rest.starts_with(r#""{\""#)).and_then(|(before, rest)| {
-            let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<String>();
-            let object: Value = serde_json::from_str(&stream.next()?.ok()?).ok()?;
-            Some((before, object, &rest[stream.byte_offset()..]))
-        });
+        let quoted =
+            text.split_once(LEAD).filter(|(_, rest)| rest.starts_with(r#""{\""#)).and_then(|(before, rest)| {
+                let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+                let object: Value = serde_json::from_str(&stream.next()?.ok()?).ok()?;
+                Some((before, object, &rest[stream.byte_offset()..]))
+            });
         let Some((before, mut object, after)) = quoted else { return self.text(text) };
         self.value(&mut object);
         format!("{}{LEAD}{}{}", self.text(before), Value::from(object.to_string()), self.text(after))

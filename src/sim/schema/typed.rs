@@ -33,6 +33,13 @@ impl Schema {
         walk.refusal.or(walk.mismatch).map_or(Ok(Decoded { value, unknown: walk.unknown }), Err)
     }
 
+    /// Why `value` does not decode, in the words of the converter that a strategic merge or an apply goes through.
+    pub fn why_not_restored(&self, value: &Json) -> Option<String> {
+        let mut walk = Walk { restoring: true, ..Walk::default() };
+        walk.value(self, value, &Json::Null, &Place::Root);
+        walk.mismatch.or(walk.refusal)
+    }
+
     /// The value as it comes back from storage, where protobuf cannot tell an empty list from none.
     pub fn as_stored(&self, value: &Json, known: &Json) -> Json {
         Walk { storing: true, ..Walk::default() }.value(self, value, known, &Place::Root)
@@ -123,6 +130,7 @@ impl fmt::Display for Place<'_> {
 #[derive(Default)]
 struct Walk {
     storing: bool,
+    restoring: bool,
     unknown: Vec<String>,
     /// The first value of the wrong type.
     mismatch: Option<String>,
@@ -161,7 +169,7 @@ impl Walk {
                 out.into()
             }
             (Shape::Object(object), Json::Object(map)) => self.fields(schema, object, map, known, place).into(),
-            _ => self.mismatch(&schema.go_type, value, place),
+            _ => self.misfit(schema, value, place),
         }
     }
 
@@ -221,7 +229,7 @@ impl Walk {
             (S::SchemaOrBool, _) => Err("boolean or JSON schema expected".into()),
             (S::IntOrString, _) => return self.mismatch("int32", value, place),
             (S::Time | S::MicroTime, _) => return self.mismatch("string", value, place),
-            _ => return self.mismatch(&schema.go_type, value, place),
+            _ => return self.misfit(schema, value, place),
         };
         read.unwrap_or_else(|why| {
             self.refusal.get_or_insert(why);
@@ -237,12 +245,38 @@ impl Walk {
         read
     }
 
+    fn misfit(&mut self, schema: &Schema, value: &Json, place: &Place) -> Json {
+        if !self.restoring {
+            return self.mismatch(&schema.go_type, value, place);
+        }
+        let found = match value {
+            Json::Array(_) => "slice",
+            Json::Object(_) => "map",
+            _ => value.go_type(),
+        };
+        self.mismatch.get_or_insert(match (&schema.shape, value) {
+            (Shape::Object(Object { others: None, .. }), _) => format!("cannot restore struct from: {found}"),
+            (Shape::Object(_), _) => format!("cannot restore map from {found}"),
+            (Shape::Scalar(Scalar::String), Json::Int(_))
+            | (Shape::Scalar(Scalar::Int32 | Scalar::Int64), Json::Float(_)) => {
+                format!("cannot convert {found} to {}", schema.go_type)
+            }
+            (Shape::Scalar(Scalar::String), _) => "unrecognized type: string".into(),
+            (Shape::Scalar(scalar), _) if *scalar != Scalar::Bytes => format!("unrecognized type: {}", schema.go_type),
+            _ => format!("cannot restore slice from {found}"),
+        });
+        value.clone()
+    }
+
     fn mismatch(&mut self, go_type: &str, value: &Json, place: &Place) -> Json {
         let found = match value {
             Json::Int(_) | Json::Float(_) if go_type.starts_with("int") => &format!("number {value}"),
             _ => value.go_kind(),
         };
-        let target = place.go_field().map_or("value".into(), |(name, path)| format!("struct field {name}{path}"));
+        let target = place
+            .go_field()
+            .filter(|_| !self.restoring)
+            .map_or("value".into(), |(name, path)| format!("struct field {name}{path}"));
         self.mismatch.get_or_insert(format!("json: cannot unmarshal {found} into Go {target} of type {go_type}"));
         value.clone()
     }

@@ -36,7 +36,10 @@ impl<'a> Write<'a> {
             }
             Edit::Strategic(received) => {
                 let patched = strategic::merge(kind.schema(), live, &received.value)?;
-                self.patched(kind, live, &patched, &received, || received.value.go_text())?
+                self.patched(kind, live, &patched, &received, || received.value.go_text()).map_err(|refusal| {
+                    let why = kind.schema().why_not_restored(&patched);
+                    why.map_or(refusal, |why| invalid_patch(received.value.go_text(), &why))
+                })?
             }
             Edit::Operations(received) => {
                 let patched = operations::apply(live, received.value.items()).ok_or_else(|| {
@@ -57,7 +60,7 @@ impl<'a> Write<'a> {
         patch: &Received,
         shown: impl Fn() -> String,
     ) -> Result<Json> {
-        let invalid = |why: String| Status::invalid("", "", "", &[FieldError::invalid("patch", shown(), &why)]);
+        let invalid = |why: String| invalid_patch(shown(), &why);
         let decoded = kind.decode(&keeping_reset(patched), live).map_err(invalid)?;
         self.judge_fields(patch.complaints(&decoded.unknown, false)).map_err(invalid)?;
         Ok(if kind.is_custom() { decoded.value } else { kind.typed(decoded.value) })
@@ -88,12 +91,18 @@ impl<'a> Write<'a> {
             ))
         };
         manager.check(applied).map_err(|why| failed("create typed patch object", "", why))?;
-        let decoded = kind.decode(&manager.apply(live, applied, force)?, live).map_err(|why| {
+        let merged = manager.apply(live, applied, force)?;
+        let decoded = kind.decode(&merged, live).map_err(|why| {
+            let why = kind.schema().why_not_restored(&merged).unwrap_or(why);
             let why = format!("unable to convert unstructured object to {described}: {why}");
             failed("convert new object", " to proper version", why)
         })?;
         Ok(decoded.value)
     }
+}
+
+fn invalid_patch(shown: String, why: &str) -> Status {
+    Status::invalid("", "", "", &[FieldError::invalid("patch", shown, why)])
 }
 
 /// An empty `managedFields` asks to clear the record. Decoding would drop it, so it takes the other spelling.
