@@ -30,10 +30,10 @@ refused() {
 
 # Waits in silence until a command succeeds.
 await() {
-  local deadline=$((SECONDS + 90))
+  local deadline=$((SECONDS + 120))
   until bash -o pipefail -c "$1" >/dev/null 2>&1; do
     ((SECONDS < deadline)) || { echo "UNEXPECTED wait for: $1"; exit 1; }
-    sleep 0.3
+    sleep 0.5
   done
 }
 

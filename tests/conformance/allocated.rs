@@ -18,7 +18,7 @@ const ALLOCATED: &[(&str, &str)] = &[
     ("ip", r"(?-u:\b)(?:10|172|192)(?:\.[0-9]{1,3}){3}(?-u:\b)"),
     ("port", r":(3[0-2][0-9]{3})/[A-Z]"),
     ("hash", r"(?:^|[-=])([4-9bcdf]{7,10})(?-u:\b)"),
-    ("suffix", r"[a-z0-9>]-([bcdfghjklmnpqrstvwxz24-9]{5})(?-u:\b)"),
+    ("suffix", r"[a-z0-9>]-([bcdfghjklmnpqrstvwxz24-9]{5})(?:_|(?-u:\b))"),
 ];
 
 static RULES: LazyLock<Vec<(&str, Regex)>> =

@@ -16,7 +16,7 @@ print("patched", core.patch_namespaced_config_map("a", namespace, [{"op": "remov
 try:
     core.replace_namespaced_config_map("a", namespace, made)
 except client.ApiException as error:
-    print("refused", error.status, error.reason, json.loads(error.body))
+    print("refused", error.status, error.reason, json.dumps(json.loads(error.body), sort_keys=True))
 print("deleted", core.delete_namespaced_config_map("a", namespace).status)
 since = made.metadata.resource_version
 for event in watch.Watch().stream(core.list_namespaced_config_map, namespace, resource_version=since, timeout_seconds=1):
@@ -38,4 +38,5 @@ print("pages", [[item.metadata.name for item in page.items] for page in (first, 
 
 secrets = dynamic.DynamicClient(client.ApiClient()).resources.get(api_version="v1", kind="Secret")
 secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"k": "v"}}
-print("applied", secrets.server_side_apply(secret, namespace=namespace, field_manager="python").to_dict())
+applied = secrets.server_side_apply(secret, namespace=namespace, field_manager="python")
+print("applied", json.dumps(applied.to_dict(), sort_keys=True))
