@@ -2,6 +2,7 @@
 
 mod engine;
 mod faults;
+mod real;
 mod run;
 mod serve;
 mod signals;
@@ -30,6 +31,7 @@ enum Command {
     Apply(engine::Apply),
     Bootstrap(engine::Bootstrap),
     Faults(faults::Faults),
+    Clean(real::Clean),
 }
 
 const PASSED: u8 = 0;
@@ -75,6 +77,7 @@ pub fn main() -> ExitCode {
         Command::Apply(command) => command.execute(),
         Command::Bootstrap(command) => command.execute(),
         Command::Faults(command) => command.execute(),
+        Command::Clean(command) => command.execute(),
     };
     ExitCode::from(exit.unwrap_or_else(|stop| {
         tell(format_args!("error: {}", stop.message));

@@ -14,11 +14,11 @@ use kubesquall::{
     cluster::Scratch,
     fault::Fault,
     input::InputError,
-    report::{Results, terminal},
+    report::{Agreement, Results, terminal},
     scenario::{RunResult, Selection, Shard, Suite, Trial, Verdict, run_all},
 };
 
-use super::{CANNOT_TELL, Exit, FAILED, PASSED, Stop, show, tell};
+use super::{CANNOT_TELL, Exit, FAILED, PASSED, Stop, real::ClusterFlags, show, tell};
 
 static BUILT_IN: [(&str, Dir); 2] = [
     ("scenarios", include_dir!("$CARGO_MANIFEST_DIR/scenarios")),
@@ -63,11 +63,21 @@ pub struct Run {
     /// Write the results to this file as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    /// Run on the simulator too, and print how far it agrees with the real cluster
+    #[arg(long, help_heading = "Real clusters")]
+    compare: bool,
 }
 
 impl Run {
     pub fn execute(self) -> Exit {
+        let real = self.cluster.options()?;
+        if self.compare && real.is_none() {
+            return Err(Stop::bad_input("--compare needs a real cluster, such as --cluster kind"));
+        }
         let selection = Selection {
+            one_cloud: real.is_some() && self.cloud.is_empty(),
             names: self.name.clone(),
             tags: self.tag.clone(),
             clouds: Cloud::select_all(&self.cloud, Path::new("")).map_err(Stop::bad_input)?,
@@ -82,15 +92,25 @@ impl Run {
         // Before the runs, so that their results are not lost to a mistyped path.
         let json = self.json.as_deref().map(create).transpose()?;
 
-        let results = Results { runs: self.run(&trials) };
+        let runs = match real {
+            Some(options) => self.cluster.run(options, &trials, |result| self.tell_trace(result))?,
+            None => self.run(&trials),
+        };
+        let results = Results { runs };
 
         show(terminal::Report(&results))?;
+        let mut agrees = true;
+        if self.compare {
+            let agreement = Agreement { simulated: &self.run(&trials), real: &results.runs };
+            show(&agreement)?;
+            agrees = agreement.is_complete();
+        }
         if let Some(mut file) = json {
             writeln!(file, "{}", serde_json::to_string_pretty(&results).map_err(io::Error::from)?)?;
         }
         Ok(match results.verdict() {
-            Verdict::Passed => PASSED,
-            Verdict::Failed => FAILED,
+            Verdict::Passed if agrees => PASSED,
+            Verdict::Passed | Verdict::Failed => FAILED,
             Verdict::Inconclusive | Verdict::Skipped => CANNOT_TELL,
         })
     }
@@ -113,14 +133,19 @@ impl Run {
         })
     }
 
+    fn tell_trace(&self, result: &RunResult) {
+        if self.trace {
+            let lines: String = result.trace.iter().map(|entry| format!("\n{entry}")).collect();
+            tell(format_args!("{} on {}, seed {}{lines}", result.scenario, result.cloud, result.seed));
+        }
+    }
+
     fn run(&self, trials: &[Trial]) -> Vec<RunResult> {
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN);
         let (done, shows_progress) = (AtomicUsize::new(0), io::stderr().is_terminal() && !self.trace);
         let results = run_all(trials, jobs, |result| {
-            if self.trace {
-                let lines: String = result.trace.iter().map(|entry| format!("\n{entry}")).collect();
-                tell(format_args!("{} on {}, seed {}{lines}", result.scenario, result.cloud, result.seed));
-            } else if shows_progress {
+            self.tell_trace(result);
+            if shows_progress {
                 eprint!("\r{} of {} runs", done.fetch_add(1, Ordering::Relaxed) + 1, trials.len());
             }
             if result.verdict == Verdict::Passed {

@@ -10,7 +10,7 @@ use std::{
 use kubesquall::{
     Cluster,
     cloud::Cloud,
-    cluster::Listener,
+    cluster::{Listener, real::Real},
     fault::{Fault, Injected},
     scenario::Scenario,
 };
@@ -18,6 +18,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::{
     Exit, PASSED, Stop,
+    real::ClusterFlags,
     run::parse_faults,
     show,
     signals::{Interrupts, exit_code},
@@ -48,6 +49,8 @@ pub struct Serve {
     /// Print the trace to stderr at the end
     #[arg(long)]
     trace: bool,
+    #[command(flatten)]
+    cluster: ClusterFlags,
     /// The command; without one, the kubeconfig's path is printed
     #[arg(last = true)]
     command: Vec<OsString>,
@@ -59,8 +62,16 @@ impl Serve {
         let mut faults = scenario.as_ref().map(|scenario| scenario.faults.clone()).unwrap_or_default();
         faults.extend(parse_faults(&self.fault)?);
         let cloud = self.cloud(scenario.as_ref())?;
+        if let Some(options) = self.cluster.options()? {
+            if self.nodes.is_some() {
+                return Err(Stop::bad_input("--nodes is for the simulator"));
+            }
+            let serve =
+                |real: &Real| real.runtime().block_on(self.serve(Some(real), scenario.as_ref(), cloud, &faults));
+            return self.cluster.serve(options, serve);
+        }
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(16 << 20).build()?;
-        runtime.block_on(self.serve(scenario.as_ref(), cloud, &faults))
+        runtime.block_on(self.serve(None, scenario.as_ref(), cloud, &faults))
     }
 
     fn cloud(&self, scenario: Option<&Scenario>) -> Result<Cloud, Stop> {
@@ -73,7 +84,7 @@ impl Serve {
             .map_err(|_| Stop::bad_input("serve starts one cluster, so it takes one cloud"))
     }
 
-    async fn serve(&self, scenario: Option<&Scenario>, cloud: Cloud, faults: &[Fault]) -> Exit {
+    async fn serve(&self, real: Option<&Real>, scenario: Option<&Scenario>, cloud: Cloud, faults: &[Fault]) -> Exit {
         let mut interrupts = Interrupts::catch()?;
         let mut builder = Cluster::builder().cloud(cloud).seed(self.seed);
         if let Some(nodes) = self.nodes {
@@ -82,7 +93,7 @@ impl Serve {
         if let Some(scenario) = scenario {
             builder = scenario.given.describe(builder);
         }
-        let cluster = builder.start().await.map_err(Stop::cannot_tell)?;
+        let cluster = builder.start_on(real).await.map_err(Stop::cannot_tell)?;
         if let Some(scenario) = scenario {
             scenario.given.stage(&cluster).await.map_err(Stop::bad_input)?;
         }

@@ -4,6 +4,7 @@ mod client;
 mod kubeconfig;
 mod listener;
 mod programs;
+pub mod real;
 mod scratch;
 mod simulated;
 mod stand_ins;
@@ -12,6 +13,7 @@ mod workstation;
 use std::{io, sync::Arc};
 
 pub use listener::Listener;
+use real::Real;
 pub use scratch::Scratch;
 pub(crate) use workstation::Workstation;
 
@@ -40,6 +42,9 @@ pub enum Error {
     /// The port or the kubeconfig's folder could not be set up.
     #[error("cannot listen on loopback: {0}")]
     Listen(#[from] io::Error),
+    /// A real cluster could not be cleaned of the last run.
+    #[error(transparent)]
+    Real(#[from] real::Error),
     /// The cluster cannot make an image do what was described.
     #[error("cannot describe image {image}: {source}")]
     Image {
@@ -106,7 +111,13 @@ impl Builder {
     }
 
     /// Puts the fault layer in front of `real`, or of a new simulator.
-    pub(crate) async fn start_on(self, real: Option<Arc<dyn Target>>) -> Result<Cluster, Error> {
+    ///
+    /// A real cluster serves one at a time: what the one before made in it is removed first.
+    pub async fn start_on(self, real: Option<&Real>) -> Result<Cluster, Error> {
+        let real = match real {
+            Some(real) => Some(real.admit().await?),
+            None => None,
+        };
         let mut clock = Clock::starting_now();
         if clock.is_paused() {
             clock = Clock::starting_at(Clock::REPLAY_EPOCH);
@@ -115,7 +126,7 @@ impl Builder {
         let credentials =
             Credentials::new(self.cloud.credential == Credential::Certificate).map_err(Error::Credentials)?;
         let (target, simulator): (Arc<dyn Target>, _) = match real {
-            Some(real) => (real, None),
+            Some(enter) => (enter(trace.clone()), None),
             None => {
                 let simulator = simulated::start(&self, &credentials, &clock, &trace);
                 (Arc::new(simulator.clone()), Some(simulator))

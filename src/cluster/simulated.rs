@@ -9,7 +9,7 @@ use crate::{
     clock::Clock,
     fault::{
         credentials::Credentials,
-        target::{Lever, Need, Target, Undo},
+        target::{Lever, Need, Server, Target, Undo},
     },
     sim::{self, Controller, Simulator},
     trace::Trace,
@@ -41,11 +41,13 @@ pub fn start(builder: &Builder, credentials: &Credentials, clock: &Clock, trace:
     Simulator::start(config, clock.clone(), trace.clone())
 }
 
-impl Target for Simulator {
+impl Server for Simulator {
     fn answer(&self, request: Request) -> BoxFuture<'_, io::Result<Response>> {
         Box::pin(async { Ok(Simulator::answer(self, request).await) })
     }
+}
 
+impl Target for Simulator {
     fn lacks(&self, need: Need) -> Option<String> {
         (need == Need::OwnApiServer).then(|| "the simulator has no process to kill".into())
     }

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{
     object::{ObjectName, ObjectState},
-    target::Target,
+    target::Server,
 };
 use crate::wire::{self, BoxError};
 
@@ -79,12 +79,12 @@ pub fn escape(text: &str) -> String {
 /// A client that acts as the cluster's administrator.
 #[derive(Clone)]
 pub struct Admin {
-    target: Arc<dyn Target>,
+    target: Arc<dyn Server>,
     served: Arc<Mutex<Vec<Served>>>,
 }
 
 impl Admin {
-    pub fn new(target: Arc<dyn Target>) -> Self {
+    pub fn new(target: Arc<dyn Server>) -> Self {
         Self { target, served: Arc::default() }
     }
 
@@ -199,13 +199,14 @@ impl Admin {
         Ok(if known.is_some() { known } else { self.discover().await?.into_iter().find(wanted) })
     }
 
-    async fn exchange(&self, method: Method, path: &str, media: &str, body: Bytes) -> Result<Value, Error> {
+    /// Sends any request, and reads the answer as JSON.
+    pub async fn exchange(&self, method: Method, path: &str, media: &str, body: Bytes) -> Result<Value, Error> {
         let answer = self.send(method, path, media, body).await?.collect().await.map_err(Error::Broken)?;
         serde_json::from_slice(&answer.to_bytes()).map_err(Error::broken)
     }
 
     /// `media` is the type of the body if there is one, and else of the answer.
-    async fn send(&self, method: Method, path: &str, media: &str, body: Bytes) -> Result<wire::Body, Error> {
+    pub async fn send(&self, method: Method, path: &str, media: &str, body: Bytes) -> Result<wire::Body, Error> {
         let request = http::Request::builder().method(method).uri(path).extension(wire::Administrator);
         let request = request.header(if body.is_empty() { header::ACCEPT } else { header::CONTENT_TYPE }, media);
         let request = request.header(header::USER_AGENT, MANAGER).body(body).map_err(Error::broken)?;

@@ -12,14 +12,14 @@
 
 mod action;
 pub(crate) mod admin;
-mod call;
+pub(crate) mod call;
 mod catalogue;
 pub(crate) mod credentials;
 pub(crate) mod front;
 mod layer;
 mod live;
 pub(crate) mod object;
-mod rewrite;
+pub(crate) mod rewrite;
 mod schedule;
 mod spec;
 pub(crate) mod stage;

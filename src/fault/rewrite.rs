@@ -12,19 +12,37 @@ use super::{
     call::{Call, Reply},
     front::line::Cut,
 };
-use crate::{request::Verb, wire};
+use crate::{
+    request::Verb,
+    wire::{self, BoxError, Request, Response},
+};
 
 /// Forwards `call` and lets `edit` change a successful answer: the whole of it, or each object of a watch.
-pub async fn rewritten(mut call: Call, next: Next<'_>, mut edit: impl FnMut(&mut Value) + Send + 'static) -> Reply {
-    // It must come as plain JSON, and in full.
-    let accept = call.header(header::ACCEPT);
-    if accept.contains("protobuf") && !accept.contains("apidiscovery") {
-        call.request.headers_mut().insert(header::ACCEPT, HeaderValue::from_static("application/json"));
-    }
-    call.request.headers_mut().remove(header::ACCEPT_ENCODING);
-    call.request.headers_mut().remove(header::IF_NONE_MATCH);
+pub async fn rewritten(mut call: Call, next: Next<'_>, edit: impl FnMut(&mut Value) + Send + 'static) -> Reply {
+    ask_for_json(&mut call.request);
     let is_watch = call.info.verb == Verb::Watch;
-    let response = next.run(call).await?;
+    edit_answer(next.run(call).await?, is_watch, edit).await.map_err(|_| Cut::Close)
+}
+
+/// Makes sure that the answer comes as plain JSON, and in full.
+pub fn ask_for_json(request: &mut Request) {
+    let headers = request.headers_mut();
+    let accept = headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok()).unwrap_or_default();
+    if accept.contains("protobuf") && !accept.contains("apidiscovery") {
+        // What it asks of the form, such as metadata only, must stay.
+        let as_json = accept.replace("vnd.kubernetes.protobuf", "json");
+        headers.extend(HeaderValue::try_from(as_json).ok().map(|accept| (Some(header::ACCEPT), accept)));
+    }
+    headers.remove(header::ACCEPT_ENCODING);
+    headers.remove(header::IF_NONE_MATCH);
+}
+
+/// Lets `edit` change a successful answer in JSON.
+pub async fn edit_answer(
+    response: Response,
+    is_watch: bool,
+    mut edit: impl FnMut(&mut Value) + Send + 'static,
+) -> Result<Response, BoxError> {
     if !response.status().is_success() {
         return Ok(response);
     }
@@ -42,7 +60,7 @@ pub async fn rewritten(mut call: Call, next: Next<'_>, mut edit: impl FnMut(&mut
         });
         BodyExt::boxed_unsync(StreamBody::new(events.boxed()))
     } else {
-        wire::whole(edited(&body.collect().await.map_err(|_| Cut::Close)?.to_bytes(), edit))
+        wire::whole(edited(&body.collect().await?.to_bytes(), edit))
     };
     Ok(http::Response::from_parts(head, body))
 }

@@ -37,7 +37,7 @@ impl Live {
 }
 
 /// The merge patch that takes back what `patch` does to `before`.
-fn inverse(patch: &Value, before: &Value) -> Value {
+pub fn inverse(patch: &Value, before: &Value) -> Value {
     match (patch, before) {
         (Value::Object(members), Value::Object(_)) => {
             members.iter().map(|(key, value)| (key.clone(), inverse(value, &before[key]))).collect()

@@ -12,11 +12,14 @@ use crate::{
 /// Puts back what was changed. It does nothing until it is awaited.
 pub type Undo = BoxFuture<'static, Result<(), BoxError>>;
 
-/// A cluster behind the fault layer.
-pub trait Target: Send + Sync {
+/// An API server, or something on the way to one.
+pub trait Server: Send + Sync {
     /// Passes a request to the API server. An error means that the connection to it broke.
     fn answer(&self, request: Request) -> BoxFuture<'_, io::Result<Response>>;
+}
 
+/// A cluster behind the fault layer.
+pub trait Target: Server {
     /// Why this cluster cannot meet `need`, if it cannot.
     fn lacks(&self, need: Need) -> Option<String>;
 

@@ -1,7 +1,9 @@
 //! Results for people and for machines.
 
+mod agreement;
 pub mod terminal;
 
+pub use agreement::Agreement;
 use serde::{Deserialize, Serialize};
 
 use crate::scenario::{RunResult, Verdict};

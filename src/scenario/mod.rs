@@ -4,6 +4,7 @@ mod expect;
 mod file;
 mod given;
 mod play;
+mod rehearsal;
 mod result;
 mod suite;
 mod trial;

@@ -7,7 +7,7 @@ use futures::future::join_all;
 use super::{Ending, Outcome, Scenario, Subject};
 use crate::{
     cloud::Cloud,
-    cluster::{self, Cluster, Workstation},
+    cluster::{self, Cluster, Workstation, real::Real},
     engine::{self, Options, Policy, Report},
     fault::{Fault, Injected, Unfit},
     host::Host,
@@ -48,12 +48,14 @@ pub struct Play<'a> {
     pub faults: &'a [Fault],
     pub cloud: &'a Cloud,
     pub seed: u64,
+    pub real: Option<&'a Real>,
 }
 
 impl Play<'_> {
     pub async fn run(&self) -> Result<Played, Error> {
         let given = &self.scenario.given;
-        let cluster = given.describe(Cluster::builder().cloud(self.cloud.clone()).seed(self.seed)).start().await?;
+        let cluster =
+            given.describe(Cluster::builder().cloud(self.cloud.clone()).seed(self.seed)).start_on(self.real).await?;
         given.stage(&cluster).await.map_err(Error::Given)?;
         let workstation = Arc::new(Workstation::new(&cluster, self.seed)?);
         let faults = cluster.inject_all(self.faults).await?;

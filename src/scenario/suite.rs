@@ -14,7 +14,7 @@ use std::{
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
 
-use super::{Origin, RunResult, Scenario, Trial};
+use super::{Origin, RunResult, Scenario, Trial, rehearsal::bites_on};
 use crate::{cloud::Cloud, fault::Fault, input::InputError};
 
 /// Some scenarios, in the order of their names.
@@ -29,6 +29,8 @@ pub struct Selection {
     pub tags: Vec<String>,
     /// The clouds; if there are none, each scenario's own, or else `generic`.
     pub clouds: Vec<Cloud>,
+    /// Whether a scenario runs on just one of those clouds: the first where all its faults have something to break.
+    pub one_cloud: bool,
     /// The seeds; if there are none, 0.
     pub seeds: Vec<u64>,
     /// Faults to add to every scenario.
@@ -129,6 +131,9 @@ impl Suite {
             } else {
                 &selection.clouds
             };
+            let fitting =
+                selection.one_cloud.then(|| clouds.iter().find(|cloud| bites_on(scenario, &selection.faults, cloud)));
+            let clouds = fitting.map_or(clouds, |cloud| std::slice::from_ref(cloud.unwrap_or(&clouds[0])));
             for (cloud, &seed) in clouds.iter().flat_map(|cloud| seeds.iter().map(move |seed| (cloud, seed))) {
                 trials.push(Trial {
                     scenario: scenario.clone(),

@@ -9,7 +9,7 @@ use super::{
     Expect, Origin, RunResult, Scenario, Verdict,
     play::{self, Play, Played},
 };
-use crate::{cloud::Cloud, fault::Fault, trace::Event};
+use crate::{cloud::Cloud, cluster::real::Real, fault::Fault, trace::Event, wire::BoxError};
 
 /// A run that is yet to be made.
 #[derive(Clone)]
@@ -27,13 +27,22 @@ pub struct Trial {
 impl Trial {
     /// Runs it on the simulator, on a paused clock and a runtime of its own.
     pub fn run(&self) -> RunResult {
-        let mut result = self.blank_result();
+        self.run_on(None)
+    }
+
+    /// Runs it on `real` and the wall clock, or else on the simulator.
+    pub fn run_on(&self, real: Option<&Real>) -> RunResult {
+        let mut result = self.blank_result(real);
         if self.scenario.clouds.as_ref().is_some_and(|clouds| clouds.iter().all(|cloud| cloud.name != self.cloud.name))
         {
             result.add(Verdict::Skipped, format!("it is not for {}", self.cloud.name));
             return result;
         }
-        let ran = catch_unwind(AssertUnwindSafe(|| self.run_into(&mut result)));
+        if let Some(reason) = real.and_then(|real| self.misfit(real.shape())) {
+            result.add(Verdict::Skipped, reason);
+            return result;
+        }
+        let ran = catch_unwind(AssertUnwindSafe(|| self.run_into(real, &mut result)));
         match ran.unwrap_or_else(|_| Err("kubesquall panicked; please report it with the replay command".into())) {
             Ok(()) if result.problems.is_empty() => result.verdict = Verdict::Passed,
             Ok(()) => {}
@@ -42,19 +51,26 @@ impl Trial {
         result
     }
 
-    fn run_into(&self, result: &mut RunResult) -> Result<(), crate::wire::BoxError> {
+    fn run_into(&self, real: Option<&Real>, result: &mut RunResult) -> Result<(), BoxError> {
         let scenario = &*self.scenario;
         let faults: Vec<Fault> = scenario.faults.iter().chain(&self.more_faults).cloned().collect();
         let subject = scenario.subject.as_ref().ok_or("the scenario has no subject")?;
-        let play =
-            Play { scenario, subject, policy: &scenario.policy, faults: &faults, cloud: &self.cloud, seed: self.seed };
+        let play = Play {
+            scenario,
+            subject,
+            policy: &scenario.policy,
+            faults: &faults,
+            cloud: &self.cloud,
+            seed: self.seed,
+            real,
+        };
         let expect = scenario
             .expect_on
             .iter()
             .find(|(cloud, _)| *cloud == self.cloud.name)
             .map_or(&scenario.expect, |(_, expect)| expect);
 
-        let bites = paused(async {
+        let bites = drive(real, async {
             let played = match play.run().await {
                 Err(play::Error::Unfit(unfit)) if unfit.beforehand => {
                     result.add(Verdict::Skipped, unfit.to_string());
@@ -72,7 +88,7 @@ impl Trial {
         if let Some(control) =
             scenario.control.as_ref().filter(|control| result.problems.is_empty() && runs_here(&control.clouds))
         {
-            paused(async {
+            drive(real, async {
                 let played = Play { policy: &control.policy, ..play }.run().await?;
                 result.judge(&played, &control.expect, "control: ").await;
                 if !result.problems.is_empty() {
@@ -84,7 +100,7 @@ impl Trial {
         Ok(())
     }
 
-    fn blank_result(&self) -> RunResult {
+    fn blank_result(&self, real: Option<&Real>) -> RunResult {
         RunResult {
             scenario: self.scenario.name.clone(),
             cloud: self.cloud.name.clone(),
@@ -96,12 +112,12 @@ impl Trial {
             problems: Vec::new(),
             notes: Vec::new(),
             assumptions: Vec::new(),
-            replay: self.replay_command(),
+            replay: self.replay_command(real),
             trace: Vec::new(),
         }
     }
 
-    fn replay_command(&self) -> String {
+    fn replay_command(&self, real: Option<&Real>) -> String {
         let mut words = vec!["kubesquall".into(), "run".into()];
         match &self.scenario.origin {
             Origin::File(path) => words.push(path.display().to_string()),
@@ -110,12 +126,16 @@ impl Trial {
         let cloud = self.cloud.file.as_ref().unwrap_or(&self.cloud.name);
         words.extend(["--cloud".into(), cloud.clone(), "--seed".into(), self.seed.to_string()]);
         words.extend(self.more_faults.iter().flat_map(|fault| ["--fault".into(), fault.to_string()]));
+        words.extend(real.into_iter().flat_map(|real| real.options().flags()));
         shell_words::join(words)
     }
 }
 
-/// Each run has a runtime to itself, so that nothing of one is left to disturb the next.
-fn paused<T>(run: impl Future<Output = T>) -> std::io::Result<T> {
+/// A simulated run has a paused runtime to itself, so that nothing of one is left to disturb the next.
+pub(super) fn drive<T>(real: Option<&Real>, run: impl Future<Output = T>) -> Result<T, BoxError> {
+    if let Some(real) = real {
+        return Ok(real.run(run)?);
+    }
     Ok(tokio::runtime::Builder::new_current_thread().enable_all().start_paused(true).build()?.block_on(run))
 }
 

@@ -138,3 +138,10 @@ async fn drive(shared: Weak<Shared>, clock: Clock, stirred: Arc<Notify>) {
         }
     }
 }
+
+/// A built-in object that was sent as protobuf.
+pub fn decode_protobuf(body: &[u8]) -> Option<serde_json::Value> {
+    let envelope = schema::protobuf::Envelope::open(body).ok()?;
+    let schema = schema::Link::of_kind(&envelope.api_version, &envelope.kind)?;
+    Some(envelope.to_json(&schema).ok()?.to_value())
+}
