@@ -56,9 +56,14 @@ impl FieldError {
     }
 
     pub fn unsupported(field: impl fmt::Display, value: impl Into<Json>, supported: &[&str]) -> Self {
+        Self::unsupported_text(field, &shown(&value.into()), supported)
+    }
+
+    /// For a value that is already worded.
+    pub fn unsupported_text(field: impl fmt::Display, value: &str, supported: &[&str]) -> Self {
         let quoted: Vec<String> = supported.iter().map(|value| format!("{value:?}")).collect();
         let detail = format!("supported values: {}", quoted.join(", "));
-        Self::new(field, "FieldValueNotSupported", &["Unsupported value", &shown(&value.into()), &detail])
+        Self::new(field, "FieldValueNotSupported", &["Unsupported value", value, &detail])
     }
 
     /// As an entry of a Status' `details.causes`.

@@ -9,6 +9,7 @@ mod strategy;
 pub mod syntax;
 mod table;
 pub mod validation;
+mod warnings;
 
 pub use defaults::default;
 pub use selectable::selectable_field;

@@ -70,6 +70,16 @@ pub fn dns_subdomain(text: &str) -> Complaints {
     complaints
 }
 
+/// The start of a name may end in a dash. Kubernetes masks the character before it too.
+pub fn masked(prefix: &str) -> String {
+    let stem = prefix.strip_suffix('-').and_then(|rest| rest.get(..rest.len().checked_sub(1)?));
+    stem.map_or_else(|| prefix.to_owned(), |stem| format!("{stem}a"))
+}
+
+pub fn subdomain_prefix(text: &str) -> Complaints {
+    dns_subdomain(&masked(text))
+}
+
 /// A subdomain whose labels may hold underscores, as a DNS search path may.
 pub fn search_domain(text: &str) -> Complaints {
     let mut complaints = at_most(253, text);

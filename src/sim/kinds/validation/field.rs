@@ -7,8 +7,9 @@ use std::{
     ops::{Deref, RangeBounds},
 };
 
+use super::internal;
 use crate::sim::{
-    field_error::FieldError,
+    field_error::{FieldError, shown},
     json::{Json, Str},
     kinds::syntax::Syntax,
 };
@@ -140,6 +141,11 @@ impl<'a> Field<'a> {
         Self { name: path, parent: None, subscript: Subscript::None, ..self }
     }
 
+    /// The same item, under the path of its list.
+    pub fn unindexed(self) -> Self {
+        Self { subscript: Subscript::None, ..self }
+    }
+
     /// Another value under the same path.
     pub fn holding(self, value: &'a Json) -> Self {
         Self { value, ..self }
@@ -207,6 +213,24 @@ impl Field<'_> {
 
     pub fn unsupported(&self, supported: &[&str]) {
         self.report(FieldError::unsupported(self, self.shown(), supported));
+    }
+
+    pub fn not_found_because(&self, detail: &str) {
+        self.report(FieldError::new(self, "FieldValueNotFound", &["Not found", &shown(self.value), detail]));
+    }
+
+    /// For a value that errors print as the internal struct called `name`.
+    pub fn invalid_struct(&self, name: &str, detail: &str) {
+        self.invalid_text(&internal::text(name, self.value), detail);
+    }
+
+    pub fn unsupported_struct(&self, name: &str, supported: &[&str]) {
+        self.report(FieldError::unsupported_text(self, &internal::text(name, self.value), supported));
+    }
+
+    /// For a walk that collects warnings, not errors.
+    pub fn warn(&self, text: &str) {
+        self.report(FieldError::new(self, "", &[text]));
     }
 
     pub fn too_long(&self, limit: usize) {
@@ -340,6 +364,12 @@ impl Field<'_> {
     pub fn immutable_or_null(&self, old: &Json) {
         if self.differs(old) {
             self.invalid_as(self.value, IMMUTABLE);
+        }
+    }
+
+    pub fn immutable_struct(&self, name: &str, old: &Json) {
+        if self.differs(old) {
+            self.invalid_struct(name, IMMUTABLE);
         }
     }
 

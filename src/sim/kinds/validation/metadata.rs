@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::field::{Field, IMMUTABLE};
+use super::{
+    field::{Field, IMMUTABLE},
+    internal,
+};
 use crate::sim::{
-    field_error::{FieldError, ordered},
     json::Json,
     kinds::syntax::{self, Syntax},
 };
@@ -25,10 +27,7 @@ pub fn standard_update(object: Field, old: &Json) {
 /// What holds for the metadata of a new object.
 pub fn created(metadata: Field, name: Syntax) {
     if let Some(prefix) = metadata.given("generateName") {
-        // A prefix may end in a dash. Kubernetes masks the character before it too.
-        let text = prefix.str();
-        let masked = text.strip_suffix('-').and_then(|rest| rest.get(..rest.len().checked_sub(1)?));
-        let masked = masked.map_or_else(|| text.to_owned(), |rest| format!("{rest}a"));
+        let masked = syntax::masked(prefix.str());
         for complaint in name(&masked).iter().filter(|complaint| !complaint.starts_with("may not be '.")) {
             prefix.invalid(complaint);
         }
@@ -90,7 +89,6 @@ pub fn annotations(annotations: Field) {
 }
 
 fn owners(owners: Field) {
-    const MEMBERS: &[&str] = &["apiVersion", "kind", "name", "uid", "controller", "blockOwnerDeletion"];
     let mut controller: Option<&Json> = None;
     for owner in owners.items() {
         let field = owners.holding(owner);
@@ -101,7 +99,10 @@ fn owners(owners: Field) {
             field.at(member).invalid_if(owner[member].str().is_empty(), "must not be empty");
         }
         if api_version == "v1" && owner["kind"] == "Event" {
-            owners.invalid_text(&ordered(owner, MEMBERS), "/v1, Kind=Event is disallowed from being an owner");
+            owners.invalid_text(
+                &internal::text("OwnerReference", owner),
+                "/v1, Kind=Event is disallowed from being an owner",
+            );
         }
         match controller {
             _ if !owner["controller"].is_true() => {}
@@ -112,7 +113,7 @@ fn owners(owners: Field) {
                     "Only one reference can have Controller set to true. Found \"true\" in references for {first} and \
                      {second}"
                 );
-                owners.invalid_text(&ordered(&owners, MEMBERS), &detail);
+                owners.invalid_text(&internal::text("OwnerReference", &owners), &detail);
             }
         }
     }
@@ -153,9 +154,27 @@ pub fn selector(selector: Field) {
     }
 }
 
-/// A label selector as an error shows it.
-pub fn selector_text(selector: &Json) -> String {
-    ordered(selector, &["matchLabels", "matchExpressions"])
+/// A domain name of at least two or three labels.
+pub fn full_name(name: Field, labels: usize) {
+    let text = if labels == 2 { name.str().trim_end_matches('.') } else { name.str() };
+    let complaints = syntax::dns_subdomain(text);
+    if text.is_empty() {
+        name.required("");
+    } else if !complaints.is_empty() {
+        name.invalid(&complaints.join(","));
+    } else if text.split('.').count() < labels {
+        let count = if labels == 2 { "two" } else { "three" };
+        name.invalid(&format!("should be a domain with at least {count} segments separated by dots"));
+    }
+}
+
+/// The name of a controller, such as `example.test/ingress`.
+pub fn domain_prefixed_path(name: Field) {
+    match name.str().split_once('/') {
+        _ if name.is_blank() => name.required(""),
+        Some((domain, path)) if !domain.is_empty() && !path.is_empty() => name.spells(domain, syntax::dns_subdomain),
+        _ => name.invalid("must be a domain-prefixed path (such as \"acme.io/foo\")"),
+    }
 }
 
 /// A list of `metav1.Condition`.
@@ -171,9 +190,7 @@ pub fn conditions(conditions: Field) {
             reason.is(condition_reason);
             reason.at_most_bytes(1024);
         }
-        if condition["message"].str().len() > 32 * 1024 {
-            condition.report(FieldError::too_long(condition.at("message"), 32 * 1024));
-        }
+        condition.at("message").at_most_bytes(32 * 1024);
     }
 }
 

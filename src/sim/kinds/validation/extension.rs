@@ -1,0 +1,210 @@
+//! What extends the API server: webhook configurations, admission policies and APIServices.
+
+use std::collections::BTreeSet;
+
+use super::{field::Field, metadata};
+use crate::sim::{json::Json, kinds::syntax};
+
+const FAILURE_POLICIES: &[&str] = &["Fail", "Ignore"];
+const BAD_PORT: &str = "port is not valid: must be between 1 and 65535, inclusive";
+
+pub fn webhooks(configuration: Field) {
+    metadata::created(configuration.at("metadata"), syntax::dns_subdomain);
+    let mut names = BTreeSet::new();
+    for hook in configuration.each("webhooks") {
+        metadata::full_name(hook.at("name"), 3);
+        hook.each("rules").for_each(rule);
+        hook.at("failurePolicy").may_be_one_of(FAILURE_POLICIES);
+        hook.at("matchPolicy").may_be_one_of(&["Equivalent", "Exact"]);
+        let effects = hook.at("sideEffects");
+        effects.required_if(effects.is_null(), "must specify one of None, NoneOnDryRun");
+        effects.may_be_one_of(&["None", "NoneOnDryRun"]);
+        hook.at("timeoutSeconds").within(1..=30, "the timeout value must be between 1 and 30 seconds");
+        metadata::selector(hook.at("namespaceSelector"));
+        metadata::selector(hook.at("objectSelector"));
+        hook.at("reinvocationPolicy").may_be_one_of(&["IfNeeded", "Never"]);
+        let client = hook.at("clientConfig");
+        match (client.some("url"), client.some("service")) {
+            (Some(url), None) => webhook_url(url),
+            (None, Some(service)) => webhook_service(service),
+            _ => client.required("exactly one of url or service is required"),
+        }
+        match_conditions(hook);
+        review_versions(hook.at("admissionReviewVersions"));
+        hook.given("name").inspect(|name| name.unique(&mut names));
+    }
+}
+
+fn rule(rule: Field) {
+    let alone = |member: &str, what: &str| {
+        let Some(list) = rule.needed(member) else { return };
+        let crowded = list.items().len() > 1 && list.items().iter().any(|item| item == "*");
+        list.invalid_if(crowded, &format!("if '*' is present, must not specify other {what}"));
+    };
+    alone("operations", "operations");
+    rule.each("operations").for_each(|operation| operation.one_of(&["*", "CONNECT", "CREATE", "DELETE", "UPDATE"]));
+    alone("apiGroups", "API groups");
+    alone("apiVersions", "API versions");
+    rule.each("apiVersions").for_each(|version| version.required_if(version.is_blank(), ""));
+    rule.needed("resources").map(resources);
+    rule.at("scope").may_be_one_of(&["*", "Cluster", "Namespaced"]);
+}
+
+fn resources(resources: Field) {
+    let all: Vec<&str> = resources.items().iter().map(Json::str).collect();
+    for (index, entry) in resources.elements().enumerate() {
+        entry.required_if(entry.is_blank(), "");
+        let Some((resource, subresource)) = entry.str().split_once('/') else { continue };
+        for wider in [format!("{resource}/*"), format!("*/{subresource}")] {
+            let detail = format!("if '{wider}' is present, must not specify {}", entry.str());
+            entry.invalid_if(all[..index].contains(&wider.as_str()), &detail);
+        }
+    }
+    resources
+        .invalid_if(all.len() > 1 && all.contains(&"*/*"), "if '*/*' is present, must not specify other resources");
+    let last_plain = all.iter().rfind(|entry| !entry.is_empty() && !entry.contains('/'));
+    resources.invalid_if(
+        all.contains(&"*") && last_plain != Some(&"*"),
+        "if '*' is present, must not specify other resources without subresources",
+    );
+}
+
+fn webhook_url(url: Field) {
+    const FORM: &str = "; desired format: https://host[/path]";
+    let (rest, fragment) = url.str().split_once('#').unwrap_or((url.str(), ""));
+    let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
+    let (scheme, rest) = rest.split_once(':').unwrap_or(("", rest));
+    let authority = rest.strip_prefix("//").and_then(|rest| rest.split('/').next()).unwrap_or_default();
+    let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+    if !scheme.eq_ignore_ascii_case("https") {
+        url.invalid_as(scheme, &format!("'https' is the only allowed URL scheme{FORM}"));
+    }
+    if host.is_empty() {
+        url.invalid_as("", &format!("host must be specified{FORM}"));
+    }
+    for (part, what) in [(user, "user information is"), (fragment, "fragments are"), (query, "query parameters are")] {
+        if !part.is_empty() {
+            url.invalid_as(part, &format!("{what} not permitted in the URL"));
+        }
+    }
+}
+
+fn webhook_service(service: Field) {
+    service.needs(&["name", "namespace"]);
+    service.at("port").within(1..=65535, BAD_PORT);
+    let Some(path) = service.given("path").filter(|path| **path != "/") else { return };
+    path.invalid_if(!path.str().starts_with('/'), "must start with a '/'");
+    let steps = path.str().get(1..).unwrap_or_default();
+    for (index, step) in steps.strip_suffix('/').unwrap_or(steps).split('/').enumerate() {
+        if step.is_empty() {
+            path.invalid(&format!("segment[{index}] may not be empty"));
+        } else {
+            syntax::dns_subdomain(step).iter().for_each(|why| path.invalid(&format!("segment[{index}]: {why}")));
+        }
+    }
+}
+
+fn review_versions(versions: Field) {
+    if versions.is_blank() {
+        return versions.required("must specify one of v1, v1beta1");
+    }
+    let mut seen = BTreeSet::new();
+    for version in versions.elements() {
+        if seen.insert(version.value.str()) {
+            version.is(syntax::dns_1035_label)
+        } else {
+            version.invalid("duplicate version")
+        }
+    }
+    versions.invalid_if(!seen.contains("v1") && !seen.contains("v1beta1"), "must include at least one of v1, v1beta1");
+}
+
+fn match_conditions(holder: Field) {
+    holder.at("matchConditions").at_most_items(64);
+    let mut names = BTreeSet::new();
+    for condition in holder.each("matchConditions") {
+        condition.at("expression").required_if(condition["expression"].str().trim().is_empty(), "");
+        condition.at("name").must_be(syntax::qualified_name);
+        condition.given("name").inspect(|name| name.unique(&mut names));
+    }
+}
+
+fn matching(matching: Field) {
+    matching.at("matchPolicy").one_of(&["Equivalent", "Exact"]);
+    metadata::selector(matching.at("namespaceSelector"));
+    metadata::selector(matching.at("objectSelector").called("labelSelector"));
+    matching.each("resourceRules").chain(matching.each("excludeResourceRules")).for_each(rule);
+}
+
+pub fn policy(policy: Field) {
+    metadata::created(policy.at("metadata"), syntax::dns_subdomain);
+    let spec = policy.at("spec");
+    spec.at("failurePolicy").one_of(FAILURE_POLICIES);
+    spec.some("paramKind").inspect(|kind| kind.needs(&["apiVersion", "kind"]));
+    if let Some(constraints) = spec.needed("matchConstraints") {
+        matching(constraints);
+        constraints.needed("resourceRules");
+    }
+    match_conditions(spec);
+    if spec["validations"].is_null() && spec["auditAnnotations"].is_null() {
+        for list in ["validations", "auditAnnotations"] {
+            spec.at(list).required("validations or auditAnnotations must contain at least one item");
+        }
+    }
+    for validation in spec.each("validations") {
+        validation
+            .at("expression")
+            .required_if(validation["expression"].str().trim().is_empty(), "expression is not specified");
+        validation.at("reason").may_be_one_of(&["Forbidden", "Invalid", "RequestEntityTooLarge"]);
+    }
+}
+
+pub fn policy_binding(binding: Field) {
+    metadata::created(binding.at("metadata"), syntax::dns_subdomain);
+    let spec = binding.at("spec");
+    spec.at("policyName").must_be(syntax::dns_subdomain);
+    if let Some(reference) = spec.some("paramRef") {
+        reference.at("parameterNotFoundAction").must_be_one_of(&["Deny", "Allow"]);
+    }
+    spec.some("matchResources").map(|resources| matching(resources.called("matchResouces")));
+    let (actions, mut seen) = (spec.at("validationActions"), BTreeSet::new());
+    for action in actions.elements() {
+        action.one_of(&["Audit", "Deny", "Warn"]);
+        action.unique(&mut seen);
+    }
+    actions.invalid_if(
+        seen.contains("Deny") && seen.contains("Warn"),
+        "must not contain both Deny and Warn (repeating the same validation failure information in the API response and \
+         headers serves no purpose)",
+    );
+    actions.required_if(seen.is_empty(), "at least one validation action is required");
+}
+
+pub fn api_service(object: Field) {
+    let spec = object.at("spec");
+    let (group, version) = (spec.at("group"), spec.at("version"));
+    let name = format!("{}.{}", version.str(), group.str());
+    object
+        .at("metadata.name")
+        .invalid_if(object.name() != name, &format!("must be `spec.version+\".\"+spec.group`: {name:?}"));
+    metadata::created(object.at("metadata"), syntax::path_segment);
+    group.required_if(
+        group.is_blank() && *version != "v1",
+        "only v1 may have an empty group and it better be legacy kube",
+    );
+    group.may_be(syntax::dns_subdomain);
+    version.is(syntax::dns_1035_label);
+    spec.at("groupPriorityMinimum").within(1..=20000, "must be positive and less than 20000");
+    spec.at("versionPriority").within(1..=1000, "must be positive and less than 1000");
+    let (bundle, insecure) = (spec.at("caBundle"), spec.at("insecureSkipTLSVerify"));
+    let Some(service) = spec.some("service") else {
+        if !bundle.is_blank() {
+            let bytes = bundle.str().trim_end_matches('=').len() * 3 / 4;
+            bundle.invalid_as(format!("{bytes} bytes"), "local APIs may not have a caBundle");
+        }
+        return insecure.invalid_if(insecure.is_true(), "local APIs may not have insecureSkipTLSVerify");
+    };
+    service.needs(&["namespace", "name"]);
+    service.at("port").within(1..=65535, BAD_PORT);
+    insecure.invalid_if(insecure.is_true() && !bundle.is_blank(), "may not be true if caBundle is present");
+}
