@@ -3,7 +3,10 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::{field::Field, metadata};
-use crate::sim::{json::Json, kinds::syntax};
+use crate::sim::{
+    json::{Json, go},
+    kinds::syntax,
+};
 
 const MOST_BYTES: usize = 1024 * 1024;
 
@@ -69,14 +72,12 @@ fn registry_login(login: Field) {
         return login.required("");
     }
     let text = BASE64_STANDARD.decode(login.str()).unwrap_or_default();
-    let cannot = |what: &str| format!("json: cannot unmarshal {what} into Go value of type map[string]interface {{}}");
     let why = match Json::parse(&text) {
         Ok(Json::Object(_) | Json::Null) => return,
-        Ok(Json::Array(_)) => cannot("array"),
-        Ok(Json::Str(_)) => cannot("string"),
-        Ok(Json::Bool(_)) => cannot("bool"),
-        Ok(_) => cannot("number"),
-        Err(_) => crate::sim::json::go_syntax_error(&text),
+        Ok(other) => {
+            format!("json: cannot unmarshal {} into Go value of type map[string]interface {{}}", other.go_kind())
+        }
+        Err(_) => go::scan(&text).err().unwrap_or_default(),
     };
     login.invalid_as("<secret contents redacted>", &why);
 }
