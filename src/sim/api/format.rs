@@ -232,7 +232,7 @@ impl Format {
             *row.at("object") = match self.include.as_str() {
                 "None" => Json::Null,
                 "Object" => object,
-                _ => self.metadata(&object),
+                _ => self.metadata(&kinds::as_tabled(&kind.stored, object)),
             };
             row
         };

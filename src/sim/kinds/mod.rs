@@ -14,5 +14,5 @@ mod warnings;
 pub use defaults::default;
 pub use selectable::selectable_field;
 pub use strategy::{Allocations, prepare};
-pub use table::{age, cells, columns};
+pub use table::{age, as_tabled, cells, columns};
 pub use validation::{validate, validate_metadata, validate_metadata_update};

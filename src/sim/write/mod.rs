@@ -153,7 +153,7 @@ impl<'a> Write<'a> {
         if errors.is_empty() {
             Ok(())
         } else {
-            Err(Status::invalid(&kind.resource.group, &kind.kind, object.name(), &errors))
+            Err(Status::invalid(&kind.stored.group, &kind.kind, object.name(), &errors))
         }
     }
 

@@ -15,6 +15,8 @@ use crate::sim::{
     resource::Resource,
 };
 
+/// An internal field of a DaemonSet, which the API shows as an annotation.
+pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
 const RBAC: &str = "rbac.authorization.k8s.io";
 
 /// Fills in what the API server defaults when it decodes an object.
@@ -37,7 +39,10 @@ pub fn default(resource: &Resource, object: &mut Json) {
         }
         ("apps", "deployments") => workloads::deployment(object.at("spec")),
         ("apps", "replicasets") => workloads::replica_set(object.at("spec")),
-        ("apps", "daemonsets") => workloads::daemon_set(object.at("spec")),
+        ("apps", "daemonsets") => {
+            object.at("metadata").at("annotations").set_default(TEMPLATE_GENERATION, "0");
+            workloads::daemon_set(object.at("spec"));
+        }
         ("apps", "statefulsets") => workloads::stateful_set(object.at("spec")),
         ("batch", "jobs") => workloads::job(object),
         ("batch", "cronjobs") => workloads::cron_job(object.at("spec")),

@@ -111,9 +111,13 @@ pub fn cron_job(spec: &mut Json) {
 
 pub fn autoscaler(object: &mut Json) {
     let is_first_version = object["apiVersion"] == "autoscaling/v1";
+    let has_metrics = object.annotations().get("autoscaling.alpha.kubernetes.io/metrics").is_some();
     let spec = object.at("spec");
     spec.set_default("minReplicas", 1);
     if is_first_version {
+        if !has_metrics {
+            spec.set_default("targetCPUUtilizationPercentage", 80);
+        }
         return;
     }
     let target = json!({"type": "Utilization", "averageUtilization": 80});

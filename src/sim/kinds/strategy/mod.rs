@@ -8,7 +8,7 @@ pub use allocator::Allocations;
 use jiff::Timestamp;
 
 use super::{
-    defaults,
+    defaults::{self, TEMPLATE_GENERATION},
     edit::{erase, restore, visit},
     validation::field::dig,
 };
@@ -19,8 +19,6 @@ use crate::sim::{
     world::World,
     write::Attempt,
 };
-
-const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
 
 /// The registry's strategy: initial status, what an update may not touch, generation, allocated addresses.
 pub fn prepare(world: &mut World, attempt: &mut Attempt, object: &mut Json) -> Result<()> {

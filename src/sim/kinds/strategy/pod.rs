@@ -13,8 +13,15 @@ pub const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.
 /// Drops the fields whose feature gates are off by default.
 pub fn drop_disabled(spec: &mut Json) {
     erase(spec, &["hostnameOverride"]);
+    drop_image_volumes(spec);
+    erase(spec, &["containers.restartPolicy"]);
+    visit(spec, "initContainers", |container| {
+        if !pod::is_sidecar(container) {
+            container.remove("restartPolicy");
+        }
+    });
     visit(spec, "volumes", |volume| {
-        erase(volume, &["image", "projected.sources.clusterTrustBundle", "projected.sources.podCertificate"]);
+        erase(volume, &["projected.sources.clusterTrustBundle", "projected.sources.podCertificate"]);
     });
     for list in ["containers", "initContainers", "ephemeralContainers"] {
         visit(spec, list, |container| {
@@ -26,6 +33,20 @@ pub fn drop_disabled(spec: &mut Json) {
                 }
             }
         });
+    }
+}
+
+fn drop_image_volumes(spec: &mut Json) {
+    let keep = |holder: &mut Json, list: &str, wanted: &dyn Fn(&Json) -> bool| {
+        let kept: Vec<Json> = holder[list].items().iter().filter(|item| wanted(item)).cloned().collect();
+        holder.set_or_remove(list, (!kept.is_empty()).then_some(kept));
+    };
+    for image in spec["volumes"].clone().items().iter().filter(|volume| !volume["image"].is_null()) {
+        let is_other = |item: &Json| item["name"] != image["name"];
+        keep(spec, "volumes", &is_other);
+        for list in ["containers", "initContainers", "ephemeralContainers"] {
+            visit(spec, list, |container| keep(container, "volumeMounts", &is_other));
+        }
     }
 }
 

@@ -34,6 +34,9 @@ pub fn prepare(world: &mut World, attempt: &Attempt, service: &mut Json) -> Resu
             allocate_address(&mut allocator, spec, &refuse)?;
         }
     }
+    if !has_cluster_ip(spec) {
+        spec.remove("internalTrafficPolicy");
+    }
     if has_node_ports(spec) {
         allocate_node_ports(&mut allocator, spec, old, &refuse)?;
     }
@@ -225,6 +228,7 @@ fn drop_what_the_type_lacks(spec: &mut Json, old: &Json) {
             erase(spec, members);
         }
     }
+
     if has_node_ports(old) && !has_node_ports(spec) && node_ports(spec).all(|it| node_ports(old).any(|had| had == it)) {
         erase(spec, &["ports.nodePort"]);
     }

@@ -6,10 +6,11 @@ mod workloads;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::defaults::TEMPLATE_GENERATION;
 use crate::sim::{
     data,
     json::{Json, json},
-    resource::Resource,
+    resource::{DAEMON_SETS, Resource},
     selector::LabelSelector,
 };
 
@@ -37,6 +38,18 @@ pub fn cells(resource: &Resource, object: &Json, now: Timestamp) -> Json {
     let cells =
         workloads::cells(plural, row).or_else(|| network::cells(plural, row)).or_else(|| cluster::cells(plural, row));
     cells.unwrap_or_else(|| json!([row.name, created]))
+}
+
+/// An object as a Table's row sees it, without the annotation that stands for an internal field.
+pub fn as_tabled(resource: &Resource, mut object: Json) -> Json {
+    if resource == DAEMON_SETS {
+        let annotations = object.at("metadata").at("annotations").map_mut();
+        annotations.remove(TEMPLATE_GENERATION);
+        if annotations.is_empty() {
+            object.at("metadata").remove("annotations");
+        }
+    }
+    object
 }
 
 /// An object, with what most rows show of it.

@@ -57,6 +57,7 @@ pub fn binding(binding: Field) {
 
 pub fn binding_update(object: Field, old: &Json) {
     binding(object);
+    binding(object);
     metadata::standard_update(object, old);
     if object["roleRef"] != old["roleRef"] {
         object.at("roleRef").invalid_struct("RoleRef", "cannot change roleRef");

@@ -35,7 +35,7 @@ pub fn range(field: Field) -> Option<IpNet> {
 
 /// An address that traffic can be sent to from another machine.
 pub fn routable(field: Field) {
-    let Some(address) = ip(field) else { return };
+    let Some(address) = parse_ip(field.str()) else { return field.invalid("must be a valid IP address") };
     let (link_local, multicast) = match address {
         IpAddr::V4(address) => (address.is_link_local(), address.octets()[..3] == [224, 0, 0]),
         IpAddr::V6(address) => (address.is_unicast_link_local(), address.segments()[0] & 0xff0f == 0xff02),

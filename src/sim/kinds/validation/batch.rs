@@ -174,7 +174,12 @@ fn job_spec(spec: Field) {
 }
 
 pub fn job(job: Field) {
-    metadata::standard(job, syntax::dns_subdomain);
+    // A Job that was sent no labels gets the generated ones only after this check.
+    let mut sent = job.value.clone();
+    if job.labels().entries().all(|(key, _)| key.ends_with("job-name") || key.ends_with("controller-uid")) {
+        sent.at("metadata").remove("labels");
+    }
+    metadata::standard(job.holding(&sent), syntax::dns_subdomain);
     let spec = job.at("spec");
     if !spec["manualSelector"].is_true() {
         let (labels, mut expected) = (spec.at("template.metadata.labels"), json!({}));
@@ -200,7 +205,8 @@ pub fn job(job: Field) {
 }
 
 pub fn job_update(object: Field, old: &Json) {
-    job(object);
+    metadata::standard(object, syntax::dns_subdomain);
+    job_spec(object.at("spec"));
     metadata::standard_update(object, old);
     let (spec, unstarted, old) = (object.at("spec"), old["status"]["startTime"].is_null(), &old["spec"]);
     job_spec(spec);
@@ -249,6 +255,13 @@ pub fn job_status(job: Field, old: &Json) {
         complete && targeted && turned(&["Complete", "FailureTarget"]),
         "cannot set Complete=True and FailureTarget=true conditions",
     );
+    if changed("completionTime") || turned(&["Complete"]) {
+        end.invalid_if(
+            !end.is_null() && !complete,
+            "cannot set completionTime when there is no Complete=True condition",
+        );
+        end.required_if(end.is_null() && complete, "completionTime is required for Complete jobs");
+    }
     refuse(
         failed && !targeted && turned(&["Failed"]),
         "cannot set Failed=True condition without the FailureTarget=true condition",
@@ -257,13 +270,6 @@ pub fn job_status(job: Field, old: &Json) {
         complete && !job.holds("SuccessCriteriaMet") && turned(&["Complete"]),
         "cannot set Complete=True condition without the SuccessCriteriaMet=true condition",
     );
-    if changed("completionTime") || turned(&["Complete"]) {
-        end.invalid_if(
-            !end.is_null() && !complete,
-            "cannot set completionTime when there is no Complete=True condition",
-        );
-        end.required_if(end.is_null() && complete, "completionTime is required for Complete jobs");
-    }
     let start = status.at("startTime");
     let reversed = end.as_time().zip(start.as_time()).is_some_and(|(end, start)| end < start);
     end.invalid_if(
@@ -297,7 +303,9 @@ pub fn job_status(job: Field, old: &Json) {
 
 fn cron_job_spec(spec: Field, old: &Json) {
     if let Some(schedule) = spec.needed("schedule") {
-        if let Err(why) = schedule.str().parse::<Schedule>() {
+        let zoned = schedule.str().starts_with("TZ=") || schedule.str().starts_with("CRON_TZ=");
+        let times = schedule.str().split_once(' ').filter(|_| zoned).map_or(schedule.str(), |(_, times)| times.trim());
+        if let Err(why) = times.parse::<Schedule>() {
             schedule.invalid(&why);
         }
         if schedule.str().contains("TZ") && !old["schedule"].str().contains("TZ") {

@@ -149,10 +149,14 @@ pub fn new_style_event_update(object: Field, old: &Json) {
         event_series(object);
     }
     object.at("involvedObject").immutable_struct("ObjectReference", &old["involvedObject"]);
-    for member in ["reason", "message", "type", "eventTime", "action", "reportingInstance"] {
+    object.at("reason").immutable(&old["reason"]);
+    object.at("message").immutable(&old["message"]);
+    object.at("source").immutable_struct("EventSource", &old["source"]);
+    for member in ["firstTimestamp", "lastTimestamp", "count", "reason", "type", "eventTime", "action"] {
         object.at(member).immutable(&old[member]);
     }
     object.at("reportingComponent").called("reportingController").immutable(&old["reportingComponent"]);
+    object.at("reportingInstance").immutable(&old["reportingInstance"]);
 }
 
 pub fn lease(lease: Field) {

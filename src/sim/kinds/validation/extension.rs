@@ -90,7 +90,9 @@ fn webhook_url(url: Field) {
 }
 
 fn webhook_service(service: Field) {
-    service.needs(&["name", "namespace"]);
+    // Kubernetes blames each of the two for the other.
+    service.at("name").required_if(service.at("namespace").is_blank(), "");
+    service.at("namespace").required_if(service.at("name").is_blank(), "");
     service.at("port").within(1..=65535, BAD_PORT);
     let Some(path) = service.given("path").filter(|path| **path != "/") else { return };
     path.invalid_if(!path.str().starts_with('/'), "must start with a '/'");
@@ -200,9 +202,9 @@ pub fn api_service(object: Field) {
     let Some(service) = spec.some("service") else {
         if !bundle.is_blank() {
             let bytes = bundle.str().trim_end_matches('=').len() * 3 / 4;
-            bundle.invalid_as(format!("{bytes} bytes"), "local APIs may not have a caBundle");
+            bundle.invalid_as(format!("{bytes} bytes"), "local APIServices may not have a caBundle");
         }
-        return insecure.invalid_if(insecure.is_true(), "local APIs may not have insecureSkipTLSVerify");
+        return insecure.invalid_if(insecure.is_true(), "local APIServices may not have insecureSkipTLSVerify");
     };
     service.needs(&["namespace", "name"]);
     service.at("port").within(1..=65535, BAD_PORT);

@@ -35,13 +35,15 @@ type CheckChange = fn(Field, &Json);
 enum Update {
     /// As a new object is, and then the change to its metadata.
     Again,
+    /// As `Again`, after checking it as a new object once more.
+    Twice,
     /// The change to its metadata, and then as a new object is.
     MetadataFirst,
     By(CheckChange),
 }
 
 fn checks(resource: &Resource) -> (Check, Update) {
-    use Update::{Again, By, MetadataFirst};
+    use Update::{Again, By, MetadataFirst, Twice};
     match resource.plural.as_str() {
         "pods" => (pod::pod, By(pod::update::update)),
         "podtemplates" => (pod::pod_template, Again),
@@ -72,7 +74,7 @@ fn checks(resource: &Resource) -> (Check, Update) {
         "csinodes" => (storage::node_drivers, Again),
         "csistoragecapacities" => (storage::capacity, Again),
         "volumeattachments" => (storage::attachment, By(storage::attachment_update)),
-        "roles" | "clusterroles" => (access::role, Again),
+        "roles" | "clusterroles" => (access::role, Twice),
         "rolebindings" | "clusterrolebindings" => (access::binding, By(access::binding_update)),
         "certificatesigningrequests" => (access::signing_request, Again),
         "mutatingwebhookconfigurations" | "validatingwebhookconfigurations" => {
@@ -125,8 +127,9 @@ pub fn validate(_world: &World, attempt: &mut Attempt, object: &Json) -> Vec<Fie
     let errors = field::check("", object, |object| {
         let Some(old) = attempt.old else {
             check(object);
-            if object.errors_so_far() == 0 {
-                object.at("metadata.name").must_be(syntax::path_segment);
+            if object.errors_so_far() == 0 && attempt.resource.plural != "pods" {
+                // Some kinds leave their metadata to this general check.
+                metadata::created(object.at("metadata"), syntax::path_segment);
             }
             return;
         };
@@ -148,7 +151,10 @@ pub fn validate(_world: &World, attempt: &mut Attempt, object: &Json) -> Vec<Fie
             ("ephemeralcontainers", _) => pod::update::ephemeral_containers(object, old),
             ("resize", _) => pod::update::resize(object, old),
             (_, Update::By(check)) => check(object, old),
-            (_, Update::Again) => {
+            (_, repeats @ (Update::Again | Update::Twice)) => {
+                if matches!(repeats, Update::Twice) {
+                    check(object);
+                }
                 check(object);
                 metadata::standard_update(object, old);
             }

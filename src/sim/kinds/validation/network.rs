@@ -18,6 +18,7 @@ pub fn endpoints(endpoints: Field) {
         let empty = subset["addresses"].is_null() && subset["notReadyAddresses"].is_null();
         subset.required_if(empty, "must specify `addresses` or `notReadyAddresses`");
         for entry in subset.each("addresses").chain(subset.each("notReadyAddresses")) {
+            address::ip(entry.at("ip"));
             entry.at("hostname").may_be(syntax::dns_label);
             entry.some("nodeName").inspect(|name| name.is(syntax::dns_subdomain));
             address::routable(entry.at("ip"));
@@ -40,6 +41,13 @@ pub fn slice(slice: Field) {
     metadata::standard(slice, syntax::dns_subdomain);
     let family = slice.at("addressType");
     family.must_be_one_of(&["FQDN", "IPv4", "IPv6"]);
+    let mut names = BTreeSet::new();
+    for port in slice.each("ports") {
+        port.at("name").may_be(syntax::dns_label);
+        port.at("name").unique(&mut names);
+        port.at("protocol").one_of(PROTOCOLS);
+        port.some("appProtocol").inspect(|protocol| protocol.is(syntax::qualified_name));
+    }
     slice.at("endpoints").at_most_items(1000);
     for endpoint in slice.each("endpoints") {
         endpoint.needed_because("addresses", "must contain at least 1 address");
@@ -50,19 +58,13 @@ pub fn slice(slice: Field) {
                 ("IPv4" | "IPv6", Some(ip)) if ip.is_ipv4() != (*family == "IPv4") => {
                     entry.unindexed().holding(&entry).invalid(&format!("must be an {} address", family.str()));
                 }
-                ("IPv4" | "IPv6", _) => address::routable(entry),
+                ("IPv4" | "IPv6", Some(_)) => address::routable(entry),
+                ("IPv4" | "IPv6", None) => _ = address::ip(entry),
                 _ => {}
             }
         }
         endpoint.some("nodeName").inspect(|name| name.is(syntax::dns_subdomain));
         endpoint.some("hostname").inspect(|name| name.is(syntax::dns_label));
-    }
-    let mut names = BTreeSet::new();
-    for port in slice.each("ports") {
-        port.at("name").may_be(syntax::dns_label);
-        port.at("name").unique(&mut names);
-        port.at("protocol").one_of(PROTOCOLS);
-        port.some("appProtocol").inspect(|protocol| protocol.is(syntax::qualified_name));
     }
 }
 

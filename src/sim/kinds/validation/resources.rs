@@ -171,7 +171,7 @@ fn quota_spec(spec: Field) {
             (expression["scopeName"].str(), expression.at("operator"), expression.at("values"));
         check_scope(expression.at("scopeName"), &internal::text("ScopeSelector", &spec["scopeSelector"]), scope);
         let only_exists = SCOPES.contains(&scope) && !scope.ends_with("Class");
-        let detail = "must be 'Exist' when scope is any of ResourceQuotaScopeTerminating, \
+        let detail = "must be 'Exists' when scope is any of ResourceQuotaScopeTerminating, \
             ResourceQuotaScopeNotTerminating, ResourceQuotaScopeBestEffort, ResourceQuotaScopeNotBestEffort or \
             ResourceQuotaScopeCrossNamespacePodAffinity";
         operator.invalid_if(only_exists && *operator != "Exists", detail);

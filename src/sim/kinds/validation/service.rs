@@ -18,6 +18,10 @@ const ONLY_BALANCED: &str = "may only be used when `type` is 'LoadBalancer'";
 
 pub fn service(service: Field) {
     metadata::standard(service, syntax::dns_1035_label);
+    contents(service);
+}
+
+fn contents(service: Field) {
     let spec = service.at("spec");
     let (ports, headless) = (spec.at("ports"), is_headless(&spec));
     ports.required_if(ports.is_blank() && !headless && has_cluster_ip(&spec), "");
@@ -48,16 +52,16 @@ pub fn service(service: Field) {
         timeout.within(1..=86400, "must be greater than 0 and less than 86400");
     }
     cluster_ips(spec);
-    spec.each("externalIPs").for_each(address::routable);
+    spec.each("externalIPs").filter(|ip| address::ip(*ip).is_some()).for_each(address::routable);
     spec.at("type").must_be_one_of(&["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"]);
     distinct_ports(spec);
     source_ranges(service);
     let automatic = spec.at("allocateLoadBalancerNodePorts");
     automatic.forbidden_if(!automatic.is_null() && !is_balanced(&spec), ONLY_BALANCED);
-    external_traffic(spec);
     if let Some(class) = spec.some("loadBalancerClass") {
         if is_balanced(&spec) { class.is(syntax::qualified_name) } else { class.forbidden(ONLY_BALANCED) }
     }
+    external_traffic(spec);
     spec.at("internalTrafficPolicy").may_be_one_of(&["Cluster", "Local"]);
     spec.at("trafficDistribution").may_be_one_of(&["PreferClose", "PreferSameZone", "PreferSameNode"]);
 }
@@ -184,7 +188,7 @@ pub fn update(object: Field, old: &Json) {
         has_health_check(&spec) && has_health_check(old) && health.differs(&old["healthCheckNodePort"]),
         IMMUTABLE,
     );
-    service(object);
+    contents(object);
 }
 
 pub fn status(service: Field, _old: &Json) {

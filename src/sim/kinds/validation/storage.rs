@@ -156,8 +156,9 @@ fn provisioner(name: Field) {
 }
 
 pub fn driver_name(name: Field) {
+    name.required_if(name.is_blank(), "");
     name.at_most_bytes(63);
-    name.must_be(|name| syntax::dns_subdomain(&name.to_lowercase()));
+    name.is(|name| syntax::dns_subdomain(&name.to_lowercase()));
 }
 
 fn parameters(parameters: Field) {
@@ -258,6 +259,7 @@ pub fn attachment(attachment: Field) {
         _ => source.forbidden("must specify exactly one of inlineVolumeSpec and persistentVolumeName"),
     }
     spec.at("nodeName").is(syntax::dns_subdomain);
+    driver_name(spec.at("attacher"));
 }
 
 pub fn attachment_update(object: Field, old: &Json) {

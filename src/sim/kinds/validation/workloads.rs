@@ -1,7 +1,7 @@
 //! Deployments, ReplicaSets, StatefulSets, DaemonSets and ReplicationControllers, and the budgets that guard them.
 
 use super::{
-    field::{Field, IMMUTABLE, NOT_NEGATIVE},
+    field::{Field, IMMUTABLE},
     metadata, pod, storage,
 };
 use crate::sim::{
@@ -233,9 +233,11 @@ fn stateful_set_spec(spec: Field, is_new: bool) {
     }
     if is_new {
         spec.each("volumeClaimTemplates").for_each(|claim| storage::claim_spec(claim.at("spec")));
-        spec.at("serviceName").may_be(syntax::dns_label);
     }
     spec.counts(&["replicas", "minReadySeconds", "ordinals.start"]);
+    if is_new {
+        spec.at("serviceName").may_be(syntax::dns_label);
+    }
     match selector(spec, "statefulset") {
         None => spec.at("selector").invalid_struct("LabelSelector", ""),
         Some(selector) => {
@@ -288,9 +290,9 @@ pub fn stateful_set_status(object: Field, old: &Json) {
 
 pub fn revision(object: Field) {
     metadata::standard(object, syntax::dns_subdomain);
+    object.at("revision").not_negative();
     let data = object.at("data");
     data.required_if(data.is_null(), "data is mandatory");
-    object.at("revision").within(0.., NOT_NEGATIVE);
 }
 
 pub fn revision_update(object: Field, old: &Json) {

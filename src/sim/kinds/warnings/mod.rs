@@ -2,6 +2,8 @@
 
 mod pod;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
+
 use super::{
     service,
     strategy::template_path,
@@ -17,7 +19,8 @@ use crate::sim::{json::Json, resource::Resource};
 pub fn about(resource: &Resource, object: &Json, old: Option<&Json>) -> Vec<String> {
     let found = check("", object, |object| {
         let plural = resource.plural.as_str();
-        let named_after = matches!(plural, "pods" | "deployments" | "replicationcontrollers" | "jobs" | "cronjobs");
+        let named_after =
+            matches!(plural, "pods" | "deployments" | "replicasets" | "replicationcontrollers" | "jobs" | "cronjobs");
         if named_after && old.is_none() {
             unusable_as_host_name(object, plural);
         }
@@ -29,6 +32,7 @@ pub fn about(resource: &Resource, object: &Json, old: Option<&Json>) -> Vec<Stri
         match plural {
             "pods" if old.is_none() => pod::template(object),
             "services" => service(object),
+            "secrets" if object["type"] == "kubernetes.io/tls" => key_pair(object),
             "endpoints" => object.each("subsets").for_each(|subset| {
                 subset
                     .each("addresses")
@@ -105,6 +109,16 @@ fn service(object: Field) {
         true if !spec["externalIPs"].is_null() => ignored("externalIPs", "when spec.type is \"ExternalName\""),
         false if !spec["externalName"].is_null() => ignored("externalName", "when spec.type is not \"ExternalName\""),
         _ => {}
+    }
+}
+
+fn key_pair(secret: Field) {
+    let is_pem = |key: &str| {
+        String::from_utf8_lossy(&BASE64_STANDARD.decode(secret["data"][key].str()).unwrap_or_default())
+            .contains("-----END ")
+    };
+    if let Some((_, input)) = [("tls.crt", "certificate"), ("tls.key", "key")].iter().find(|(key, _)| !is_pem(key)) {
+        secret.warn(&format!("tls: failed to find any PEM data in {input} input"));
     }
 }
 

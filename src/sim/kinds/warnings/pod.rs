@@ -14,7 +14,7 @@ use crate::sim::{
 
 const RETIRED_SOURCES: [(&str, &str); 9] = [
     ("photonPersistentDisk", "deprecated in v1.11, non-functional in v1.16+"),
-    ("gitRepo", "deprecated in v1.11"),
+    ("gitRepo", "deprecated in v1.11, and disabled by default in v1.33+"),
     ("scaleIO", "deprecated in v1.16, non-functional in v1.22+"),
     ("flocker", "deprecated in v1.22, non-functional in v1.25+"),
     ("storageos", "deprecated in v1.22, non-functional in v1.25+"),
@@ -154,10 +154,10 @@ fn profile_annotations(annotations: Field, container: &Json, spec: &Json, is_pod
     seccomp_annotation(annotations.key(&format!("container.seccomp.security.alpha.kubernetes.io/{name}")), container);
     let key = format!("{APP_ARMOR_PREFIX}{name}");
     let annotation = annotations.key(&key);
-    let [own, shared] = [container, spec].map(|holder| &holder["securityContext"]["appArmorProfile"]);
-    // A pod's annotation has been copied into its field by now.
-    let adopted = is_pod && app_armor_profile(annotation.str()).as_ref() == Some(shared);
-    if !annotation.is_null() && own.is_null() && !adopted {
+    // A pod's container gets the annotation's profile unless the whole pod has it already.
+    let adopted =
+        is_pod && app_armor_profile(annotation.str()).as_ref() == Some(&spec["securityContext"]["appArmorProfile"]);
+    if !annotation.is_null() && !adopted {
         annotation.warn("deprecated since v1.30; use the \"appArmorProfile\" field instead");
     }
 }

@@ -28,13 +28,12 @@ pub fn containers(spec: Field, volumes: &Volumes) {
         common(container, &spec, volumes);
         container.at("name").unique(&mut names);
         hooks_and_probes(container, &spec);
-        container.at("restartPolicy").absent("may not be set for non-init containers");
     }
     let mut taken = BTreeSet::new();
     spec.each("containers").for_each(|container| host_ports(container, &mut taken));
     for (index, container) in spec.each("initContainers").enumerate() {
         common(container, &spec, volumes);
-        container.at("restartPolicy").may_be_one_of(&["Always"]);
+
         container.at("name").unique(&mut names);
         // Init containers run one at a time, so each is checked as a list of its own.
         let list = spec.at("initContainers");

@@ -137,10 +137,7 @@ pub fn toleration(toleration: Field) {
             let complaints = syntax::label_value(value.str());
             value.invalid_if(!complaints.is_empty(), &complaints.join(";"));
         }
-        "Exists" if value.is_blank() => {}
-        "Exists" => operator
-            .holding(&toleration)
-            .invalid_struct("Toleration", "value must be empty when `operator` is 'Exists'"),
+        "Exists" => value.invalid_if(!value.is_blank(), "value must be empty when `operator` is 'Exists'"),
         _ => operator.unsupported(&["Equal", "Exists"]),
     }
     effect.may_be_one_of(EFFECTS);

@@ -178,7 +178,7 @@ pub fn status(pod: Field, old: &Json) {
     annotations(pod, old);
     let status = pod.at("status");
     for condition in status.each("conditions") {
-        condition.at("type").is(syntax::qualified_name);
+        condition.at("type").called("Type").is(syntax::qualified_name);
         condition.at("observedGeneration").within(0.., "must be a non-negative integer");
     }
     if status["nominatedNodeName"] != old["status"]["nominatedNodeName"] {
