@@ -21,7 +21,7 @@ pub enum Stage {
     Definitions,
     /// What others refer to by name: accounts, roles, Secrets, classes, quotas.
     Referents,
-    /// What refers to those: bindings, claims, Services, and all other kinds that are already served.
+    /// What refers to those: bindings, claims, Services, and the other built-in kinds.
     Wiring,
     Workloads,
     /// What makes the API server call a backend: APIServices and webhook configurations.

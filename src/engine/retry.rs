@@ -18,6 +18,13 @@ const FIRST_DELAY: Duration = Duration::from_millis(100);
 /// Short, so that work goes on soon after an outage ends.
 const LONGEST_DELAY: Duration = Duration::from_secs(5);
 
+#[derive(Clone, Copy, PartialEq)]
+enum Bearing {
+    NoKubeconfig,
+    Passing,
+    Doubtful,
+}
+
 /// The attempts at one thing. Make it just before the first.
 pub struct Retries<'a> {
     step: &'a Step,
@@ -25,8 +32,8 @@ pub struct Retries<'a> {
     failures: u32,
     unanswered: u32,
     attempt_began: Instant,
-    /// The limit now in force and when it began to run. A 403 after a long outage gets its full patience.
-    streak: Option<(Duration, Instant)>,
+    /// What is being borne, and since when. An outage after a long wait for the kubeconfig gets its full limit.
+    streak: Option<(Bearing, Instant)>,
     first_attempt: Instant,
 }
 
@@ -49,14 +56,15 @@ impl<'a> Retries<'a> {
     /// Waits until the next attempt is due, or gives the problem back if there is to be none.
     pub async fn pause(&mut self, problem: Problem) -> Result {
         let policy = self.step.policy();
-        let limit = match (problem.cause, problem.class) {
-            (Cause::KubeconfigMissing, _) => policy.kubeconfig_wait.0,
-            (_, Class::Passing) => self.limit,
-            (_, Class::Doubtful) => policy.patience.0.min(self.limit),
+        let (bearing, limit) = match (problem.cause, problem.class) {
+            (Cause::KubeconfigMissing, _) => (Bearing::NoKubeconfig, policy.kubeconfig_wait.0),
+            (_, Class::Passing) => (Bearing::Passing, self.limit),
+            (_, Class::Doubtful) => (Bearing::Doubtful, policy.patience.0.min(self.limit)),
             (_, Class::Lasting) => return Err(problem),
         };
-        let since = self.streak.filter(|(current, _)| *current == limit).map_or(self.attempt_began, |(_, since)| since);
-        self.streak = Some((limit, since));
+        let since =
+            self.streak.filter(|(current, _)| *current == bearing).map_or(self.attempt_began, |(_, since)| since);
+        self.streak = Some((bearing, since));
         // Problems that take turns would otherwise start each other's clocks afresh for ever.
         let overall =
             (self.limit + policy.kubeconfig_wait.0 + policy.patience.0).saturating_sub(self.first_attempt.elapsed());

@@ -1,23 +1,32 @@
 //! The real machine.
 
-use std::{io, path::Path, process::Stdio};
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+    process::Stdio,
+};
 
 use futures::future::BoxFuture;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tokio::{net::TcpStream, process::Command};
 
 use super::{Host, Output, Program};
-use crate::{trace::Event, wire::Socket};
+use crate::{input::SIZE_LIMIT, trace::Event, wire::Socket};
 
 /// The machine that this process runs on: the [`Host`] of production.
 pub struct System {
     on_event: Box<dyn Fn(Event) + Send + Sync>,
+    /// What came from pipes, such as `<(…)`, which can be read only once.
+    piped: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
 }
 
 impl System {
     /// A host that hands progress to `on_event`.
     pub fn new(on_event: impl Fn(Event) + Send + Sync + 'static) -> Self {
-        Self { on_event: Box::new(on_event) }
+        Self { on_event: Box::new(on_event), piped: Mutex::default() }
     }
 }
 
@@ -45,7 +54,18 @@ impl Host for System {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        std::fs::read(path)
+        let mut piped = self.piped.lock();
+        if let Some(content) = piped.get(path) {
+            return Ok(content.clone());
+        }
+        let (file, mut content) = (File::open(path)?, Vec::new());
+        if (&file).take(SIZE_LIMIT as u64 + 1).read_to_end(&mut content)? > SIZE_LIMIT {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        if !file.metadata()?.is_file() {
+            piped.insert(path.to_owned(), content.clone());
+        }
+        Ok(content)
     }
 
     fn variable(&self, name: &str) -> Option<String> {

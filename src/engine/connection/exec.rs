@@ -67,6 +67,13 @@ impl Plugin {
         Ok(Self { program, install_hint: exec.install_hint.clone().filter(|hint| !hint.trim().is_empty()) })
     }
 
+    /// The values of the variables that it is given and that look like credentials. Its errors may quote them.
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        let is_secret =
+            |name: &str| ["SECRET", "TOKEN", "PASSWORD"].iter().any(|word| name.to_uppercase().contains(word));
+        self.program.env.iter().filter(move |(name, _)| is_secret(name)).map(|(_, value)| value.as_str())
+    }
+
     /// Runs it for a credential, and the time at which that expires.
     pub async fn run(&self, host: &dyn Host, deadline: Period) -> Result<(Credential, Option<Timestamp>)> {
         let result = match tokio::time::timeout(deadline.0, host.run(&self.program)).await {

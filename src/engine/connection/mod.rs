@@ -155,7 +155,10 @@ impl Connection {
         let policy = &self.options.policy;
         let (credential, expires) = match &settings.login {
             Login::Fixed(credential) => (credential.clone(), None),
-            Login::Plugin(plugin) => plugin.run(&*self.host, policy.exec_timeout).await?,
+            Login::Plugin(plugin) => {
+                plugin.secrets().for_each(|secret| self.redactor.hide(secret));
+                plugin.run(&*self.host, policy.exec_timeout).await?
+            }
         };
         if let Some((_, token)) =
             credential.authorization.as_ref().and_then(|value| value.expose_secret().split_once(' '))

@@ -22,7 +22,7 @@ use super::{
     step::Step,
     wait::{Target, Watcher},
 };
-use crate::cause::Cause;
+use crate::cause::{Cause, Class};
 
 /// Objects to install, with their inputs filled in.
 pub struct Install<'a> {
@@ -89,7 +89,7 @@ impl<'a> Install<'a> {
                 Stage::Definitions => definitions::establish(self.step, self.write_all(&batch).await?).await?,
                 Stage::Registrations => self.register(batch, watcher).await?,
                 _ => {
-                    if self.wait {
+                    if self.wait && stage == Stage::Workloads {
                         watcher.anticipate(&jobs::short_lived(&batch)).await?;
                     }
                     let targets = self.write_watching(&batch, watcher).await?;
@@ -125,9 +125,9 @@ impl<'a> Install<'a> {
             }
             let address =
                 own.or(served).map(|resource| resource.object(object.namespace().unwrap_or(&namespace), object.name()));
-            // A workload may need one, as it needs a Certificate for its Secret.
+            // It goes in with the workloads: one may need it, as a Certificate, and one may be its webhook.
             let is_foreign = own.is_none() && served.is_some() && !registered.contains(group_of(object.api_version()));
-            let stage = if object.stage() == Stage::Custom && is_foreign { Stage::Wiring } else { object.stage() };
+            let stage = if object.stage() == Stage::Custom && is_foreign { Stage::Workloads } else { object.stage() };
             if address.as_ref().is_none_or(|address| seen.insert(address.clone())) {
                 placed.push((stage, (object.clone(), address)));
             }
@@ -148,10 +148,11 @@ impl<'a> Install<'a> {
 
     /// Writes a batch, a few at a time, and gives what must be waited for.
     async fn write_all(&self, batch: &[&Placed]) -> Result<Vec<Target>> {
-        // Objects that wait for their kind go last, so that they do not take every place in the queue.
-        let (known, awaited): (Vec<&Placed>, Vec<&Placed>) = batch.iter().partition(|(_, address)| address.is_some());
+        // Objects that may have to wait for a webhook or for their kind must not take every place in the queue.
+        let mut batch = batch.to_vec();
+        batch.sort_by_key(|(object, address)| (address.is_none(), object.stage()));
         let writes: Vec<_> =
-            known.into_iter().chain(awaited).enumerate().map(|(index, placed)| self.write_one(index, placed)).collect();
+            batch.into_iter().enumerate().map(|(index, placed)| self.write_one(index, placed)).collect();
         let mut written: Vec<_> = stream::iter(writes).buffer_unordered(self.step.concurrency()).try_collect().await?;
         written.sort_by_key(|(index, _)| *index);
         Ok(written.into_iter().filter_map(|(_, target)| target).collect())
@@ -169,6 +170,9 @@ impl<'a> Install<'a> {
             "Job" => self.write_job(object, &address).await,
             _ => self.write(object, &address).await,
         };
+        if applied.as_ref().is_err_and(|problem| problem.class == Class::Lasting) {
+            self.made.lock().remove(&address);
+        }
         let applied = applied.map_err(|problem| match problem.cause {
             Cause::InvalidObject | Cause::RequestTooLarge => {
                 problem.shown_by([format!("written at {}, {} bytes", object.origin, object.body().len())])

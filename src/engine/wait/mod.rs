@@ -6,7 +6,7 @@ mod pods;
 mod readiness;
 mod target;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use tokio::time::Instant;
 
@@ -29,6 +29,9 @@ use crate::{
     cause::{Cause, Class},
     period::Period,
 };
+
+/// How long the steps that need a new custom resource are held back for its operator's first word on it.
+const FIRST_REPORT: Duration = Duration::from_secs(2);
 
 /// How many other unready objects a failure names.
 const OTHERS_NAMED: usize = 5;
@@ -134,19 +137,22 @@ impl<'a> Watcher<'a> {
 
     /// Waits until everything is ready and has stayed so for the settle period. `on_ready` runs before that period.
     pub async fn finish(&mut self, on_ready: impl FnOnce()) -> Result {
+        let all_reported = |watcher: &Self| {
+            watcher.tracked.iter().all(|tracked| tracked.verdict.is_some() && !tracked.is_unreported())
+        };
+        self.until(all_reported, Some(Instant::now() + FIRST_REPORT.min(self.step.policy().settle.0))).await?;
         self.until(Self::is_ready, None).await?;
         on_ready();
         self.until(|watcher| watcher.is_ready() && watcher.settles_at().is_none_or(|due| watcher.confirms(due)), None)
             .await?;
-        let mut silent =
-            self.tracked.iter().filter(|tracked| !tracked.is_done() && tracked.target.address.resource.has_operator);
+        let mut silent = self.tracked.iter().filter(|tracked| tracked.is_unreported());
         if let Some(first) = silent.next() {
             let others = match silent.count() {
                 0 => String::new(),
-                more => format!(" and {more} other custom resources"),
+                more => format!(" and {more} more"),
             };
             self.step.note(&format!(
-                "no operator has reported on {}{others}; the API server accepted them, and no more is known",
+                "no operator has reported on {}{others}; what is known is only that the API server accepted the write",
                 first.target.address
             ));
         }

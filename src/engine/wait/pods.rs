@@ -163,7 +163,8 @@ fn unscheduled(namespace: &str, pod: &Live, events: &[&Arc<Live>], feeds: &Feeds
         return unbound.or(refusal.map(Verdict::Troubled));
     }
     let problem = refusal?;
-    if events.iter().any(|event| event["reason"] == "TriggeredScaleUp") {
+    // An autoscaler has promised it a node.
+    if events.iter().any(|event| matches!(text(&event["reason"]), "TriggeredScaleUp" | "Nominated")) {
         return Some(Verdict::Pending(problem));
     }
     // The scheduler does not always say which taint it met.

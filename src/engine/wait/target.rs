@@ -42,7 +42,7 @@ pub struct Tracked {
     pub ready_since: Option<Instant>,
     /// What its present trouble is, and since when. It outlasts the gaps between attempts.
     pub trouble: Option<(Trouble, Instant)>,
-    /// Whether it has pods on their way up, or is a Job at work.
+    /// Whether its pods, though not ready, are starting or running with no sign of trouble.
     pub activity: Option<Activity>,
     /// The generation at which it was last ready.
     ready_generation: Option<i64>,
@@ -91,6 +91,11 @@ impl Tracked {
 
     pub fn is_ready(&self) -> bool {
         matches!(self.verdict, Some(Verdict::Done | Verdict::Ready))
+    }
+
+    /// Whether it is a custom resource that no operator has reported on.
+    pub fn is_unreported(&self) -> bool {
+        matches!(self.verdict, Some(Verdict::Ready)) && self.target.address.resource.has_operator
     }
 
     pub fn problem(&self) -> Option<Problem> {
@@ -180,7 +185,7 @@ impl Tracked {
         if matches!(verdict, Verdict::Ready | Verdict::Done)
             && self.ready_generation.replace(live.meta.generation).is_none()
         {
-            self.note_held_back(step, live);
+            self.note_limits(step, live);
         }
         Ok(Some(verdict))
     }
@@ -254,11 +259,7 @@ impl Tracked {
             (troubled @ Verdict::Troubled(_), _) | (_, Some(troubled)) => troubled,
             (own, None) => {
                 let is_starting = pods.is_empty() || pods.iter().any(|pod| pod["status"]["phase"] == "Pending");
-                self.activity = if is_starting {
-                    Some(Activity::Starting)
-                } else {
-                    (address.kind() == "Job").then_some(Activity::Working)
-                };
+                self.activity = Some(if is_starting { Activity::Starting } else { Activity::Working });
                 own
             }
         }
@@ -328,10 +329,14 @@ impl Tracked {
         })
     }
 
-    fn note_held_back(&self, step: &Step, live: &Live) {
+    /// Says where being ready means less than it seems to.
+    fn note_limits(&self, step: &Step, live: &Live) {
         let status = &live["status"];
         let total = number(&status["replicas"]).max(number(&status["desiredNumberScheduled"]));
         let old = total - number(&status["updatedReplicas"]).max(number(&status["updatedNumberScheduled"]));
+        if total == 0 && self.target.address.kind() == "DaemonSet" {
+            step.note(&format!("{}: no node takes its pods, so it has none", self.target.address));
+        }
         if old > 0 && held_back(&live["spec"], total) > 0 {
             step.note(&format!(
                 "{}: its update strategy leaves {old} of {total} pods on the previous template",
