@@ -68,7 +68,7 @@ pub fn parse(source: &Source) -> Result<Vec<Manifest>, InputError> {
         if source.text().contains("Secret") { InputError { snippet: None, ..error } } else { error }
     };
     let mut manifests = Vec::new();
-    for yaml::Document { line, value } in
+    for yaml::Document { line, value, .. } in
         yaml::documents(source.text()).map_err(|error| quoting(error.line, error.message))?
     {
         let origin = Origin { file: source.name().clone(), line };

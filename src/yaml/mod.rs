@@ -23,6 +23,8 @@ pub struct Document {
     pub line: usize,
     /// What it holds.
     pub value: Value,
+    /// Each key that a YAML mapping gave again, after the line of its new value.
+    pub repeated_keys: Vec<(usize, String)>,
 }
 
 /// Why a text cannot be read. It never quotes a value.
@@ -54,7 +56,7 @@ fn json_documents(text: &str) -> Result<Vec<Document>, Error> {
         counted = start;
         match values.next() {
             Some(Ok(Value::Null)) => {}
-            Some(Ok(value)) => documents.push(Document { line, value }),
+            Some(Ok(value)) => documents.push(Document { line, value, repeated_keys: Vec::new() }),
             Some(Err(error)) => return Err(Error { line: error.line(), message: format!("invalid JSON: {error}") }),
             None => return Ok(documents),
         }
@@ -66,6 +68,7 @@ struct Reader<'a> {
     line: usize,
     anchors: BTreeMap<usize, Anchored>,
     copied: usize,
+    repeated_keys: Vec<(usize, String)>,
 }
 
 struct Anchored {
@@ -77,7 +80,13 @@ struct Anchored {
 impl<'a> Reader<'a> {
     fn new(text: &'a str) -> Self {
         let options = granit_parser::options! { emit_comments: false };
-        Self { parser: Parser::new_from_str_with_options(text, options), line: 1, anchors: BTreeMap::new(), copied: 0 }
+        Self {
+            parser: Parser::new_from_str_with_options(text, options),
+            line: 1,
+            anchors: BTreeMap::new(),
+            copied: 0,
+            repeated_keys: Vec::new(),
+        }
     }
 
     fn documents(mut self) -> Result<Vec<Document>, Error> {
@@ -91,7 +100,8 @@ impl<'a> Reader<'a> {
                 event => {
                     let line = self.line;
                     let value = self.node(event, 0)?;
-                    documents.extend((!value.is_null()).then_some(Document { line, value }));
+                    let repeated_keys = std::mem::take(&mut self.repeated_keys);
+                    documents.extend((!value.is_null()).then_some(Document { line, value, repeated_keys }));
                 }
             }
         }
@@ -183,6 +193,8 @@ impl<'a> Reader<'a> {
                 event => Some(self.key(event, depth + 1)?),
             };
             let event = self.next()?;
+            self.repeated_keys
+                .extend(key.iter().filter(|key| map.contains_key(*key)).map(|key| (self.line, key.clone())));
             let value = self.node(event, depth + 1)?;
             match key {
                 Some(key) => drop(map.insert(key, value)),

@@ -6,6 +6,7 @@ use http::{HeaderName, header};
 use super::Call;
 use crate::{
     sim::{
+        field_error::quoted,
         json::{Json, go},
         registry::{ResourceType, split_api_version},
         schema::{Link, protobuf::Envelope},
@@ -60,7 +61,7 @@ fn parse_json(text: &Bytes) -> Result<Received, String> {
     // Go puts U+FFFD in place of bytes that are not UTF-8.
     let value = Json::parse(text).or_else(|_| Json::parse(String::from_utf8_lossy(text).as_bytes()));
     let value = value.map_err(|error| go::scan(text).err().unwrap_or_else(|| error.to_string()))?;
-    Ok(Received { value, text: Some(text.clone()) })
+    Ok(Received { text: Some(text.clone()), ..value.into() })
 }
 
 fn parse_yaml(text: &Bytes) -> Result<Received, String> {
@@ -68,7 +69,12 @@ fn parse_yaml(text: &Bytes) -> Result<Received, String> {
         return Ok(value.into());
     }
     let documents = yaml::documents(&String::from_utf8_lossy(text)).map_err(|error| format!("yaml: {error}"))?;
-    Ok(documents.first().map_or(Json::Null, |document| Json::from(&document.value)).into())
+    let Some(document) = documents.first() else { return Ok(Json::Null.into()) };
+    let repeat = |(line, key): &(usize, String)| format!("line {line}: key {} already set in map", quoted(key));
+    Ok(Received {
+        yaml_repeats: document.repeated_keys.iter().map(repeat).collect(),
+        ..Json::from(&document.value).into()
+    })
 }
 
 /// The body of a POST or a PUT, which should be a `kind`.
@@ -129,9 +135,16 @@ pub fn delete_options(call: &Call) -> Result<Json> {
         return call.query.delete_options();
     }
     let kind = call.kind.carrying("v1", "DeleteOptions");
-    let mut options = object(&call.request, &kind)?.value;
-    if media_type(&call.request) == PROTOBUF {
-        options.remove("kind");
+    if matches!(media_type(&call.request), "" | JSON) {
+        let untyped = |why| Status::plain(format!("couldn't get version/kind; json parse error: {why}"));
+        parse_json(call.request.body()).and_then(|received| check_type(&received.value)).map_err(untyped)?;
+    }
+    let options = object(&call.request, &kind)?.value;
+    if let Some(other) = options["kind"].as_str().filter(|named| !matches!(*named, "" | "DeleteOptions")) {
+        let (version, scheme) = (options["apiVersion"].str(), "pkg/apis/meta/internalversion/scheme/register.go:27");
+        return Err(Status::plain(format!(
+            "no kind {other:?} is registered for version {version:?} in scheme {scheme:?}"
+        )));
     }
     kind.decode(&options, &Json::Null).map(|decoded| decoded.value).map_err(Status::plain)
 }
@@ -139,6 +152,9 @@ pub fn delete_options(call: &Call) -> Result<Json> {
 /// Refuses a PATCH whose type the resource does not take.
 pub fn check_patch(call: &Call) -> Result<&Bytes> {
     let built_in = [JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, APPLY_PATCH];
+    if !call.kind.is_custom() && !built_in.contains(&media_type(&call.request)) {
+        return Err(Status::generic(415, "UnsupportedMediaType", "415: Unsupported Media Type"));
+    }
     let accepted = if call.kind.is_custom() { &[JSON_PATCH, MERGE_PATCH, APPLY_PATCH][..] } else { &built_in };
     checked(&call.request, media_type(&call.request), accepted)
 }
@@ -163,6 +179,9 @@ pub fn patch(call: &Call, force: bool) -> Result<Edit> {
             if count > MOST_OPERATIONS {
                 let why = format!("The allowed maximum operations in a JSON patch is {MOST_OPERATIONS}, got {count}");
                 return Err(too_large(&why));
+            }
+            if let Some(stray) = received.value.items().iter().find(|operation| operation.as_map().is_none()) {
+                shaped(stray.clone().into(), false, "handlers.jsonPatchOp").map_err(undecodable)?;
             }
             shaped(received, is_list, "[]handlers.jsonPatchOp").map(Edit::Operations).map_err(undecodable)
         }

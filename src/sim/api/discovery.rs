@@ -28,6 +28,10 @@ use crate::{
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
+/// It comes first, and has no APIService to say so.
+const AGGREGATOR_GROUP: &str = "apiregistration.k8s.io";
+const AGGREGATOR_PRIORITY: i64 = 18_000;
+
 /// What the APIService of a custom resource's group gets.
 const CUSTOM_GROUP_PRIORITY: i64 = 1000;
 const CUSTOM_VERSION_PRIORITY: i64 = 100;
@@ -73,6 +77,14 @@ pub fn is_built_in(group: &str, version: &str) -> bool {
     built_in_list(group, version).is_some()
 }
 
+/// Whether the path lies within a built-in group, whose router answers a wrong path with a Status.
+pub fn is_built_in_path(info: &RequestInfo) -> bool {
+    match info.group.as_str() {
+        AGGREGATOR_GROUP => is_built_in(&info.group, &info.version),
+        group => data::GROUPS.iter().any(|known| known.name() == group),
+    }
+}
+
 pub fn answer(world: &mut World, request: &Request, info: &RequestInfo) -> Result<Response> {
     let is_core = !request.uri().path().starts_with("/apis");
     let document = match (info.group.as_str(), info.version.as_str()) {
@@ -95,7 +107,7 @@ pub fn answer(world: &mut World, request: &Request, info: &RequestInfo) -> Resul
         }
         (group, version) => match resource_list(world, group, version) {
             Some(list) => list,
-            None if is_core || data::GROUPS.iter().any(|known| known.name() == group) => {
+            None if is_built_in_path(info) => {
                 return Err(Status::no_such_resource());
             }
             None => return Ok(page_not_found()),
@@ -168,7 +180,8 @@ fn groups(world: &World) -> BTreeMap<Str, Group> {
     for known in &data::GROUPS[1..] {
         let versions =
             known["versions"].items().iter().map(|entry| (entry["version"].str().into(), (0, entry.clone())));
-        groups.insert(known.name().into(), Group { priority: 0, versions: versions.collect() });
+        let priority = if known.name() == AGGREGATOR_GROUP { AGGREGATOR_PRIORITY } else { 0 };
+        groups.insert(known.name().into(), Group { priority, versions: versions.collect() });
     }
     for (kind, _) in world.registry.discoverable().filter(|(kind, _)| !is_built_in(&kind.resource.group, &kind.version))
     {

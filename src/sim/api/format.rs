@@ -18,6 +18,7 @@ use crate::{
         json::{Json, Str, json},
         kinds,
         registry::ResourceType,
+        resource::SERVICE_ACCOUNTS,
         status::{Result, Status},
     },
     wire::{self, Request, Response},
@@ -115,7 +116,15 @@ impl Format {
         let offered = |accepted: &Accepted| {
             Self::of(accepted, request, query, !kind.is_custom() || !accepted.parameter("as").is_empty())
         };
-        let format = Accepted::by(request).iter().find_map(offered);
+        let accepted = Accepted::by(request);
+        if !kind.is_custom() && !accepted.iter().any(|it| matches!(it.media_type, JSON | YAML | PROTOBUF | "*/*")) {
+            let streams = format!(", {JSON};stream=watch, {PROTOBUF};stream=watch");
+            let streams = if matches!(call.info.verb, Verb::List | Verb::Watch) { streams.as_str() } else { "" };
+            let message =
+                format!("406: Not Acceptable\n\nAvailable representations: {JSON}, {YAML}, {PROTOBUF}{streams}");
+            return Err(Status::generic(406, "NotAcceptable", &message));
+        }
+        let format = accepted.iter().find_map(offered);
         format.ok_or_else(|| {
             not_acceptable(&format!("only the following media types are accepted: {JSON}, {YAML}, {PROTOBUF}"))
         })
@@ -222,8 +231,11 @@ impl Format {
     }
 
     fn table(&self, kind: &ResourceType, metadata: Json, objects: impl Iterator<Item = Json>, now: Timestamp) -> Json {
+        let mut objects = objects.peekable();
+        let is_scale = objects.peek().is_some_and(|object| object["kind"] == "Scale" && kind.kind != "Scale");
         let row = |object: Json| {
             let cells = match kind.custom_behaviour() {
+                _ if is_scale => scale_cells(&object, now),
                 Some(behaviour) => behaviour.cells(&object, now),
                 None => kinds::cells(&kind.stored, &kind.to_internal(object.clone()), now),
             };
@@ -242,10 +254,28 @@ impl Format {
             "apiVersion": &self.meta_version,
             "kind": "Table",
             "metadata": without_empty_continue(metadata),
-            "columnDefinitions": columns,
+            "columnDefinitions": if is_scale { scale_columns() } else { columns },
             "rows": objects.map(row).collect::<Json>(),
         })
     }
+}
+
+fn scale_columns() -> Json {
+    let column = |name: &str, what: &str| json!({"name": name, "type": "integer", "format": "", "description": what, "priority": 0});
+    let usual = kinds::columns(SERVICE_ACCOUNTS);
+    let mut name = usual[0].clone();
+    name.set("format", "");
+    json!([
+        name,
+        column("Desired", "replicas is the desired number of instances for the scaled object."),
+        column("Available", "replicas is the actual number of observed instances of the scaled object."),
+        usual.items().last(),
+    ])
+}
+
+fn scale_cells(scale: &Json, now: Timestamp) -> Json {
+    let age = kinds::age(&scale["metadata"]["creationTimestamp"], now);
+    json!([scale.name(), scale["spec"]["replicas"].int(), scale["status"]["replicas"].int(), age])
 }
 
 fn without_empty_continue(mut metadata: Json) -> Json {

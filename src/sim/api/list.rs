@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use base64::{
+    Engine, alphabet,
+    engine::{GeneralPurpose, general_purpose::NO_PAD},
+};
 
 use super::{Call, format::Reply, options};
 use crate::{
@@ -10,7 +13,7 @@ use crate::{
     sim::{
         Simulator,
         field_error::{FieldError, quoted},
-        json::{Json, json},
+        json::{Json, go, json},
         registry::ResourceType,
         selector::{FieldSelector, LabelSelector},
         status::{Result, Status},
@@ -21,6 +24,9 @@ use crate::{
 
 /// How long a read waits for a resource version that has not come yet.
 const PATIENCE: Duration = Duration::from_secs(3);
+
+const TOKEN_BASE64: GeneralPurpose =
+    GeneralPurpose::new(&alphabet::URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));
 
 pub struct ListOptions {
     labels: LabelSelector,
@@ -135,7 +141,11 @@ fn requested_version(call: &Call) -> Result<Option<u64>> {
     let text = call.query.text("resourceVersion");
     let unreadable = |_| {
         let why = format!("strconv.ParseUint: parsing {}: invalid syntax", quoted(text));
-        Status::plain(FieldError::invalid("resourceVersion", text, &why).to_string())
+        let error = FieldError::invalid("resourceVersion", text, &why);
+        match call.info.verb {
+            Verb::List => Status::bad_request(format!("invalid resource version: {error}")),
+            _ => Status::plain(error.to_string()),
+        }
     };
     (!text.is_empty()).then(|| text.parse().map_err(unreadable)).transpose()
 }
@@ -143,11 +153,11 @@ fn requested_version(call: &Call) -> Result<Option<u64>> {
 fn read_token(token: &str) -> Result<(u64, String)> {
     let invalid =
         |why: String| Status::bad_request(format!("invalid continue token: continue key is not valid: {why}"));
-    let text = BASE64_URL_SAFE_NO_PAD.decode(token).map_err(|_| {
+    let text = TOKEN_BASE64.decode(token).map_err(|_| {
         let stray = token.find(|letter: char| !letter.is_ascii_alphanumeric() && !"-_".contains(letter));
         invalid(format!("illegal base64 data at input byte {}", stray.unwrap_or(token.len() - 1)))
     })?;
-    let token = Json::parse(&text).map_err(|_| invalid(crate::sim::json::go::scan(&text).err().unwrap_or_default()))?;
+    let token = Json::parse(&text).map_err(|_| invalid(go::scan(&text).err().unwrap_or_default()))?;
     match (token["v"].str(), u64::try_from(token["rv"].int()), token["start"].str()) {
         ("meta.k8s.io/v1", Ok(0), _) => {
             Err(invalid("incorrect encoded start resourceVersion (version meta.k8s.io/v1)".into()))
@@ -155,13 +165,13 @@ fn read_token(token: &str) -> Result<(u64, String)> {
         ("meta.k8s.io/v1", _, "") => Err(invalid("encoded start key empty (version meta.k8s.io/v1)".into())),
         // A negative revision, as in the token that comes with a 410, means the latest.
         ("meta.k8s.io/v1", revision, start) => Ok((revision.unwrap_or_default(), start.trim_end_matches('\0').into())),
-        (other, ..) => Err(invalid(format!("server does not recognize this encoded version {other:?}"))),
+        (other, ..) => Err(invalid(format!("server does not recognize this encoded version {other}"))),
     }
 }
 
 fn token(revision: i64, after: &str) -> String {
     let start = Json::from(format!("{after}\0"));
-    BASE64_URL_SAFE_NO_PAD.encode(format!(r#"{{"v":"meta.k8s.io/v1","rv":{revision},"start":{start}}}"#))
+    TOKEN_BASE64.encode(format!(r#"{{"v":"meta.k8s.io/v1","rv":{revision},"start":{start}}}"#))
 }
 
 /// Part or all of a list.
@@ -174,6 +184,11 @@ pub struct Page {
 }
 
 impl Page {
+    /// Of objects that are made on request, and so have no revision.
+    pub fn unstored(items: Vec<Json>) -> Self {
+        Self { items, revision: 0, next: None, remaining: None }
+    }
+
     pub fn read(world: &mut World, call: &Call, options: &ListOptions) -> Result<Self> {
         let past =
             options.resume.as_ref().map(|(revision, _)| *revision).or(options.version.filter(|_| options.is_exact));
@@ -208,7 +223,8 @@ impl Page {
     }
 
     pub fn metadata(&self, kind: &ResourceType) -> Json {
-        let mut metadata = json!({"resourceVersion": self.revision.to_string()});
+        let mut metadata = Json::object();
+        metadata.set_or_remove("resourceVersion", (self.revision != 0).then(|| self.revision.to_string()));
         metadata.set_or_remove("continue", self.next.as_deref().or(kind.is_custom().then_some("")));
         metadata.set_or_remove("remainingItemCount", self.remaining);
         metadata
@@ -266,7 +282,7 @@ pub async fn get(sim: &Simulator, call: &Call) -> Result<Reply> {
     let Call { kind, info, .. } = call;
     reach(sim, requested_version(call)?).await?;
     let stored = sim.with(|world| world.store.get(&kind.stored, &info.namespace, &info.name).cloned());
-    let stored = stored.ok_or_else(|| Status::not_found(&kind.stored, &info.name))?;
+    let stored = stored.ok_or_else(|| Status::not_found(&kind.resource, &info.name))?;
     let object = kind.to_served(&sim.converted(kind, &stored).await?);
     Ok(Reply::Object(200, if info.subresource == "scale" { scale_of(kind, &object)? } else { object }))
 }

@@ -1,6 +1,8 @@
 //! The API server's HTTP face.
 
 mod body;
+mod components;
+mod custom_openapi;
 mod discovery;
 mod format;
 mod list;
@@ -13,13 +15,14 @@ mod writes;
 use std::{sync::Arc, time::Duration};
 
 use format::{Format, Reply};
-use http::{Method, StatusCode};
+use http::{HeaderValue, Method, StatusCode, header};
 use options::Query;
 
 use super::{
     Simulator,
     auth::{self, User},
     json::{Json, format_str},
+    kinds::syntax,
     registry::ResourceType,
     resource::{API_SERVICES, CRDS, Resource},
     runtime,
@@ -53,17 +56,19 @@ enum Route {
 pub async fn answer(sim: &Simulator, request: Request) -> Response {
     let (info, query) = (RequestInfo::parse(request.method(), request.uri()), Query::of(request.uri()));
     let format = Format::plain(&request, &query);
-    let result = match sim.with(|world| route(world, &request, &info)) {
+    let result = match query.check_timeout().and_then(|()| sim.with(|world| route(world, &request, &info))) {
         Ok(Route::Answered(response)) => Ok(response),
         Ok(Route::Resource(user, kind)) => serve(sim, Call { request, info, query, user, kind }).await,
         Err(status) => Err(status),
     };
-    result.unwrap_or_else(|status| {
+    let mut response = result.unwrap_or_else(|status| {
         if status.code == StatusCode::NOT_IMPLEMENTED {
             sim.with(|world| world.trace.record(Event::Gap { detail: status.message.clone() }));
         }
         format.refuse(&status)
-    })
+    });
+    response.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-cache, private"));
+    response
 }
 
 fn route(world: &mut World, request: &Request, info: &RequestInfo) -> Result<Route> {
@@ -80,7 +85,7 @@ fn route(world: &mut World, request: &Request, info: &RequestInfo) -> Result<Rou
     if info.resource.is_empty() {
         return match request.uri().path().split('/').nth(1) {
             Some("api" | "apis") => discovery::answer(world, request, info),
-            Some("openapi") => openapi::answer(world, request),
+            Some("openapi") => Ok(openapi::answer(world, request)),
             _ => server::answer(request),
         }
         .map(Route::Answered);
@@ -88,7 +93,9 @@ fn route(world: &mut World, request: &Request, info: &RequestInfo) -> Result<Rou
     let found = world.registry.find(&Resource::new(&info.group, &info.resource), &info.version);
     match found.filter(|kind| is_addressed(kind, info, request)) {
         Some(kind) => Ok(Route::Resource(user, kind.clone())),
-        None if discovery::is_built_in(&info.group, &info.version) => Err(Status::no_such_resource()),
+        None if !found.is_some_and(|kind| kind.is_custom()) && discovery::is_built_in_path(info) => {
+            Err(Status::no_such_resource())
+        }
         None => match found {
             Some(kind) if kind.entry(&info.subresource).is_none() => Err(Status::not_found(&kind.resource, &info.name)),
             _ => Ok(Route::Answered(page_not_found())),
@@ -120,7 +127,6 @@ fn page_not_found() -> Response {
 async fn serve(sim: &Simulator, call: Call) -> Result<Response> {
     call.check_method()?;
     match (call.info.resource.as_str(), call.info.subresource.as_str()) {
-        ("componentstatuses", _) if !call.kind.is_custom() => return Err(Status::not_modelled("componentstatuses")),
         ("pods", "exec") => return runtime::exec(sim, &call.request, &call.info),
         ("pods", "log") => return runtime::log(sim, &call.request, &call.info),
         (resource, subresource @ ("attach" | "portforward" | "proxy")) => {
@@ -129,8 +135,12 @@ async fn serve(sim: &Simulator, call: Call) -> Result<Response> {
         _ => {}
     }
     let format = Format::negotiate(&call)?;
+    call.check_name()?;
     let mut warnings: Vec<String> = deprecation(&call.kind).into_iter().collect();
     let result = match call.info.verb {
+        _ if call.kind.resource.parts() == ("", "componentstatuses") => {
+            components::answer(&call).and_then(|reply| format.reply(sim, &call, reply))
+        }
         Verb::Watch => watch::answer(sim, call, format.clone()).await,
         Verb::Get => list::get(sim, &call).await.and_then(|reply| format.reply(sim, &call, reply)),
         Verb::List => list::list(sim, &call).await.and_then(|reply| format.reply(sim, &call, reply)),
@@ -170,8 +180,11 @@ fn is_newly_defined(world: &World, kind: &ResourceType) -> bool {
 
 fn deprecation(kind: &ResourceType) -> Option<String> {
     let Some(definition) = &kind.definition else {
-        let warning = "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice";
-        return (kind.kind == "Endpoints").then(|| warning.into());
+        return match kind.kind.as_str() {
+            "ComponentStatus" => Some("v1 ComponentStatus is deprecated in v1.19+".into()),
+            "Endpoints" => Some("v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice".into()),
+            _ => None,
+        };
     };
     if !definition.version["deprecated"].is_true() {
         return None;
@@ -189,6 +202,15 @@ fn deprecation(kind: &ResourceType) -> Option<String> {
 }
 
 impl Call {
+    fn check_name(&self) -> Result<()> {
+        let (name, complaints) = (&self.info.name, syntax::path_segment(&self.info.name).join(";"));
+        if complaints.is_empty() {
+            Ok(())
+        } else {
+            Err(Status::bad_request(format!("Name parameter invalid: {name:?}: {complaints}")))
+        }
+    }
+
     fn check_method(&self) -> Result<()> {
         let Self { info, kind, request, .. } = self;
         let has_target = match info.verb {

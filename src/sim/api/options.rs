@@ -42,6 +42,16 @@ impl Query {
         self.all(key).next().map(|text| text.parse().map_err(|_| unreadable(text))).transpose()
     }
 
+    pub fn check_timeout(&self) -> Result<()> {
+        let text = self.text("timeout");
+        let why = match text.parse::<f64>() {
+            _ if text.is_empty() || text.parse::<kube::core::Duration>().is_ok() => return Ok(()),
+            Ok(_) => "missing unit in duration",
+            Err(_) => "invalid duration",
+        };
+        Err(Status::bad_request(format!("invalid timeout specified in the request URL - time: {why} {}", quoted(text))))
+    }
+
     /// The parameters of a DELETE that has no body, as the body would give them.
     pub fn delete_options(&self) -> Result<Json> {
         let mut options = json!({"dryRun": self.all("dryRun").collect::<Json>()});

@@ -1,6 +1,6 @@
 //! What the API server says about itself: its version, its health and its paths.
 
-use http::StatusCode;
+use http::{Method, StatusCode};
 
 use super::{format::Format, options::Query, page_not_found};
 use crate::{
@@ -17,6 +17,7 @@ pub fn answer(request: &Request) -> Result<Response> {
     let (first, rest) = path.split_once('/').unwrap_or((path, ""));
     Ok(match (first, SERVER["checks"][first].as_array()) {
         ("", _) => Format::plain(request, &query).respond(200, &json!({"paths": &SERVER["paths"]})),
+        ("version", _) if request.method() != Method::GET => return Err(Status::method_not_allowed()),
         ("version", _) if rest.is_empty() => Format::plain(request, &query).respond(200, &SERVER["version"]),
         (_, Some(checks)) if !rest.is_empty() && !checks.iter().any(|check| check == rest) => page_not_found(),
         (probe, Some(checks)) if rest.is_empty() && query.all("verbose").next().is_some() => {

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     sim::{
-        Simulator,
+        Simulator, data,
         json::{Json, json},
         status::{Result, Status},
         store::Change,
@@ -183,7 +183,8 @@ impl Watch {
             Event::Error(status) => ("ERROR", status.to_json()),
             Event::Change(name, stored) => (name, self.format.object(kind, kind.to_served(&stored), now)),
             Event::Bookmark { revision, ends_initial_events } => {
-                let mut object = kind.blank().clone();
+                let recorded = data::row(data::BOOKMARKS, &format!("{} {}", kind.api_version, kind.kind));
+                let mut object = recorded.unwrap_or_else(|| kind.blank().clone());
                 object.at("metadata").set("resourceVersion", revision.to_string());
                 if ends_initial_events {
                     object.at("metadata").set("annotations", json!({"k8s.io/initial-events-end": "true"}));

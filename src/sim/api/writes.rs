@@ -43,8 +43,7 @@ pub fn perform(world: &mut World, call: &Call, warnings: &mut Vec<String>) -> Re
         Verb::Update => {
             decode(call, &mut write).and_then(|object| update(world, call, &mut write, Edit::Replace(object)))
         }
-        Verb::Patch => body::patch(call, options.as_ref().is_some_and(|options| options.force))
-            .and_then(|edit| update(world, call, &mut write, edit)),
+        Verb::Patch => patch(world, call, &mut write, options.as_ref().is_some_and(|options| options.force)),
         Verb::Delete => delete(world, call, &mut write),
         _ => delete_collection(world, call, &mut write),
     };
@@ -115,12 +114,19 @@ fn refuse_if_terminating(world: &World, call: &Call, name: &str) -> Result<()> {
     Ok(())
 }
 
-fn update(world: &mut World, call: &Call, write: &mut Write, edit: Edit) -> Result<Reply> {
+fn patch(world: &mut World, call: &Call, write: &mut Write, force: bool) -> Result<Reply> {
     let name = call.info.name.as_str();
-    if matches!(edit, Edit::Apply { .. }) && world.store.get(&call.kind.stored, write.namespace, name).is_none() {
+    if world.store.get(&call.kind.stored, write.namespace, name).is_none() {
+        if !body::is_apply(&call.request) {
+            return Err(Status::not_found(&call.kind.resource, name));
+        }
         refuse_if_terminating(world, call, name)?;
     }
-    let updated = write.update(world, name, edit)?;
+    update(world, call, write, body::patch(call, force)?)
+}
+
+fn update(world: &mut World, call: &Call, write: &mut Write, edit: Edit) -> Result<Reply> {
+    let updated = write.update(world, &call.info.name, edit)?;
     Ok(Reply::Object(if updated.created { 201 } else { 200 }, updated.object))
 }
 
@@ -142,7 +148,7 @@ fn delete(world: &mut World, call: &Call, write: &mut Write) -> Result<Reply> {
     let (given, options) = delete_options(call, write)?;
     let Deletion { object, is_gone } = write.delete(world, &call.info.name, &options)?;
     if is_gone && !call.kind.returns_deleted() {
-        let resource = &call.kind.stored;
+        let resource = &call.kind.resource;
         let mut details = json!({"name": object.name(), "kind": &resource.plural, "uid": object.uid()});
         details.set_or_remove("group", (!resource.group.is_empty()).then_some(&resource.group));
         return Ok(Reply::Success(200, json!({"details": details})));

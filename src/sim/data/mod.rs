@@ -36,6 +36,9 @@ pub fn row(table: &str, name: &str) -> Option<Json> {
     table.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('\t')).map(parsed)
 }
 
+/// The object of a watch's bookmark, by API version and kind.
+pub static BOOKMARKS: &str = include_str!("bookmarks.tsv");
+
 static OPENAPI: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/sim/data/openapi");
 
 /// An OpenAPI document as it is stored, in gzip.

@@ -91,7 +91,11 @@ pub fn scan(text: &[u8]) -> Result<Vec<Written>, String> {
 }
 
 fn invalid(byte: u8, context: &str) -> String {
-    let shown = if byte == b'"' { "\"".into() } else { byte.escape_ascii().to_string() };
+    let shown = match byte {
+        b'"' | 0xa1.. => char::from(byte).to_string(),
+        0x80.. => format!("\\u{byte:04x}"),
+        _ => byte.escape_ascii().to_string(),
+    };
     format!("invalid character '{shown}' {context}")
 }
 

@@ -146,6 +146,10 @@ impl ResourceType {
         let Some(behaviour) = self.custom_behaviour() else {
             let mut decoded = self.schema().decode(object, known)?;
             self.default(&mut decoded.value);
+            if self.api_version == "autoscaling/v1" {
+                // Ownership is recorded after a trip through the stored version, which has more defaults.
+                decoded.value = self.to_served(&self.to_internal(decoded.value));
+            }
             return Ok(decoded);
         };
         let metadata = Link::object_meta().decode(&object["metadata"], &known["metadata"])?;

@@ -1,7 +1,7 @@
 //! The choices that each resource's storage makes, which neither discovery nor OpenAPI tells.
 
 use super::ResourceType;
-use crate::sim::{patch::managed::Reach, status::Status};
+use crate::sim::{patch::managed::Paths, status::Status};
 
 impl ResourceType {
     /// Whether a PUT makes an object that is not there.
@@ -71,6 +71,9 @@ impl ResourceType {
     /// The refusal of a selector that names `field`, whose wording depends on who checks it.
     pub fn unselectable(&self, field: &str) -> Status {
         Status::bad_request(match self.resource.plural.as_str() {
+            "resourceslices" => {
+                format!("field label not supported for {}, Kind={}: {field}", self.api_version, self.kind)
+            }
             "jobs" if !self.is_custom() => format!("field label {field:?} not supported for Job"),
             "certificatesigningrequests"
             | "events"
@@ -87,18 +90,11 @@ impl ResourceType {
         })
     }
 
-    /// What a write through `subresource` can come to own.
-    pub fn reach(&self, subresource: &str) -> Reach {
+    /// What a write through `subresource` cannot change, and so never comes to own.
+    pub fn reset_fields(&self, subresource: &str) -> Paths {
         let plural = if self.is_custom() { "" } else { self.resource.plural.as_str() };
-        Reach::Except(match (plural, subresource) {
-            ("pods", "resize") => {
-                return Reach::Only(&[
-                    &["spec", "containers", "*", "resources"],
-                    &["spec", "containers", "*", "resizePolicy"],
-                    &["spec", "initContainers", "*", "resources"],
-                    &["spec", "initContainers", "*", "resizePolicy"],
-                ]);
-            }
+        match (plural, subresource) {
+            (_, "ephemeralcontainers" | "resize") => &[],
             ("certificatesigningrequests", "") => &[&["spec"], &["status"]],
             ("certificatesigningrequests", "status") => &[&["spec"], &["status", "conditions"]],
             ("certificatesigningrequests", "approval") => &[&["spec"], &["status", "certificate"]],
@@ -111,6 +107,6 @@ impl ResourceType {
             (_, "status") => &[&["spec"]],
             _ if self.entry("status").is_some() => &[&["status"]],
             _ => &[],
-        })
+        }
     }
 }

@@ -33,11 +33,11 @@ impl Schema {
         walk.refusal.or(walk.mismatch).map_or(Ok(Decoded { value, unknown: walk.unknown }), Err)
     }
 
-    /// Why `value` does not decode, in the words of the converter that a strategic merge or an apply goes through.
-    pub fn why_not_restored(&self, value: &Json) -> Option<String> {
-        let mut walk = Walk { restoring: true, ..Walk::default() };
+    /// Why the value cannot be read, in the words of the converter that strategic merge and apply use.
+    pub fn conversion_error(&self, value: &Json) -> Option<String> {
+        let mut walk = Walk { converting: true, ..Walk::default() };
         walk.value(self, value, &Json::Null, &Place::Root);
-        walk.mismatch.or(walk.refusal)
+        walk.refusal.or(walk.mismatch)
     }
 
     /// The value as it comes back from storage, where protobuf cannot tell an empty list from none.
@@ -130,7 +130,8 @@ impl fmt::Display for Place<'_> {
 #[derive(Default)]
 struct Walk {
     storing: bool,
-    restoring: bool,
+    /// Whether errors are worded as for a value that is converted from maps, and not read from text.
+    converting: bool,
     unknown: Vec<String>,
     /// The first value of the wrong type.
     mismatch: Option<String>,
@@ -169,7 +170,7 @@ impl Walk {
                 out.into()
             }
             (Shape::Object(object), Json::Object(map)) => self.fields(schema, object, map, known, place).into(),
-            _ => self.misfit(schema, value, place),
+            _ => self.wrong_type(schema, value, place),
         }
     }
 
@@ -213,6 +214,9 @@ impl Walk {
             | (S::SchemaOrStrings, Json::Array(_))
             | (S::Raw | S::Json, _) => Ok(value.clone()),
             (S::Bytes, Json::Str(_)) if self.storing => Ok(value.clone()),
+            (S::Bytes, Json::Str(text)) if self.converting => {
+                canonical_base64(text).map_err(|why| format!("error decoding from json: {why}"))
+            }
             (S::Bytes, Json::Str(text)) => canonical_base64(text),
             (S::Time | S::MicroTime, Json::Str(text)) => canonical_time(text, scalar == S::MicroTime),
             (S::Quantity, _) => {
@@ -229,7 +233,7 @@ impl Walk {
             (S::SchemaOrBool, _) => Err("boolean or JSON schema expected".into()),
             (S::IntOrString, _) => return self.mismatch("int32", value, place),
             (S::Time | S::MicroTime, _) => return self.mismatch("string", value, place),
-            _ => return self.misfit(schema, value, place),
+            _ => return self.wrong_type(schema, value, place),
         };
         read.unwrap_or_else(|why| {
             self.refusal.get_or_insert(why);
@@ -245,8 +249,8 @@ impl Walk {
         read
     }
 
-    fn misfit(&mut self, schema: &Schema, value: &Json, place: &Place) -> Json {
-        if !self.restoring {
+    fn wrong_type(&mut self, schema: &Schema, value: &Json, place: &Place) -> Json {
+        if !self.converting {
             return self.mismatch(&schema.go_type, value, place);
         }
         let found = match value {
@@ -255,6 +259,7 @@ impl Walk {
             _ => value.go_type(),
         };
         self.mismatch.get_or_insert(match (&schema.shape, value) {
+            (Shape::List(_) | Shape::Scalar(Scalar::Bytes), _) => format!("cannot restore slice from {found}"),
             (Shape::Object(Object { others: None, .. }), _) => format!("cannot restore struct from: {found}"),
             (Shape::Object(_), _) => format!("cannot restore map from {found}"),
             (Shape::Scalar(Scalar::String), Json::Int(_))
@@ -262,8 +267,7 @@ impl Walk {
                 format!("cannot convert {found} to {}", schema.go_type)
             }
             (Shape::Scalar(Scalar::String), _) => "unrecognized type: string".into(),
-            (Shape::Scalar(scalar), _) if *scalar != Scalar::Bytes => format!("unrecognized type: {}", schema.go_type),
-            _ => format!("cannot restore slice from {found}"),
+            _ => format!("unrecognized type: {}", schema.go_type),
         });
         value.clone()
     }
@@ -273,10 +277,8 @@ impl Walk {
             Json::Int(_) | Json::Float(_) if go_type.starts_with("int") => &format!("number {value}"),
             _ => value.go_kind(),
         };
-        let target = place
-            .go_field()
-            .filter(|_| !self.restoring)
-            .map_or("value".into(), |(name, path)| format!("struct field {name}{path}"));
+        let field = place.go_field().filter(|_| !self.converting);
+        let target = field.map_or("value".into(), |(name, path)| format!("struct field {name}{path}"));
         self.mismatch.get_or_insert(format!("json: cannot unmarshal {found} into Go {target} of type {go_type}"));
         value.clone()
     }

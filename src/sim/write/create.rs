@@ -40,12 +40,12 @@ impl Write<'_> {
         self.prepare(world, None, &mut object)?;
         self.admit(world, None, &object)?;
 
-        let version = object.at("metadata").remove("resourceVersion").unwrap_or_default();
+        let version = &object["metadata"]["resourceVersion"];
         if !self.dry_run && version.str().parse::<u64>().is_ok_and(|version| version != 0) {
             return Err(Status::plain("resourceVersion should not be set on objects to be created"));
         }
         if let Some(existing) = world.store.get(&self.kind.stored, self.namespace, object.name()) {
-            let mut status = Status::already_exists(&self.kind.stored, object.name());
+            let mut status = Status::already_exists(&self.kind.resource, object.name());
             if existing.is_deleting() {
                 status.message.insert_str(0, "object is being deleted: ");
             }

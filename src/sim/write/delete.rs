@@ -70,7 +70,7 @@ impl Write<'_> {
     }
 
     pub(super) fn check_preconditions(&self, stored: &Json, options: &DeleteOptions) -> Result<()> {
-        let (name, resource) = (stored.name(), &self.kind.stored);
+        let (name, resource) = (stored.name(), &self.kind.resource);
         let checks = [
             ("UID", &options.uid, "uid", "deleted and then recreated"),
             ("ResourceVersion", &options.resource_version, "resourceVersion", "modified"),

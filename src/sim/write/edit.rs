@@ -1,6 +1,6 @@
 //! From the object that is there, and a replacement or a patch, to the object that the client wants.
 
-use super::{Received, Write};
+use super::{FieldValidation, Received, Write};
 use crate::sim::{
     field_error::FieldError,
     json::{Json, json},
@@ -36,9 +36,9 @@ impl<'a> Write<'a> {
             }
             Edit::Strategic(received) => {
                 let patched = strategic::merge(kind.schema(), live, &received.value)?;
-                self.patched(kind, live, &patched, &received, || received.value.go_text()).map_err(|refusal| {
-                    let why = kind.schema().why_not_restored(&patched);
-                    why.map_or(refusal, |why| invalid_patch(received.value.go_text(), &why))
+                let shown = || received.value.go_text();
+                self.patched(kind, live, &patched, &received, shown).map_err(|status| {
+                    kind.schema().conversion_error(&patched).map_or(status, |why| invalid_patch(shown(), &why))
                 })?
             }
             Edit::Operations(received) => {
@@ -93,10 +93,16 @@ impl<'a> Write<'a> {
         manager.check(applied).map_err(|why| failed("create typed patch object", "", why))?;
         let merged = manager.apply(live, applied, force)?;
         let decoded = kind.decode(&merged, live).map_err(|why| {
-            let why = kind.schema().why_not_restored(&merged).unwrap_or(why);
+            let why = kind.schema().conversion_error(&merged).filter(|_| !kind.is_custom()).unwrap_or(why);
             let why = format!("unable to convert unstructured object to {described}: {why}");
             failed("convert new object", " to proper version", why)
         })?;
+        if let Some(why) = received.yaml_error().filter(|_| self.validation == FieldValidation::Strict) {
+            return Err(Status::bad_request(format!(
+                "error strict decoding YAML: error converting YAML to JSON: {why}"
+            )));
+        }
+        self.judge_fields(received.yaml_repeats.clone()).map_err(Status::bad_request)?;
         Ok(decoded.value)
     }
 }

@@ -31,6 +31,8 @@ use super::{
 
 /// etcd refuses a larger value.
 const LARGEST_OBJECT: usize = 1_572_864;
+/// Its client refuses to send a larger one.
+const LARGEST_MESSAGE: usize = 2 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
@@ -92,7 +94,7 @@ impl<'a> Write<'a> {
             api_version: &kind.api_version,
             subresource: self.subresource,
             schema: kind.schema(),
-            reach: kind.reach(self.subresource),
+            ignored: kind.reset_fields(self.subresource),
             blank: kind.blank(),
             now: world.clock.now(),
         }
@@ -175,14 +177,11 @@ impl<'a> Write<'a> {
     }
 
     fn commit(&self, world: &mut World, mut object: Json) -> Result<Json> {
-        let is_too_large = |object: &Json| self.is_large && object.to_vec().len() > LARGEST_OBJECT;
-        if is_too_large(&object) {
-            object.at("metadata").remove("managedFields");
-            if is_too_large(&object) {
-                return Err(Status::plain("etcdserver: request is too large"));
-            }
-        }
         if !self.dry_run {
+            if self.is_large && check_size(&object).is_err() {
+                object.at("metadata").remove("managedFields");
+                check_size(&object)?;
+            }
             object = world.store.put(&self.kind.stored, object);
             world.follow(&self.kind.stored, &object, Some(&object));
         }
@@ -191,7 +190,7 @@ impl<'a> Write<'a> {
 
     fn stored(&self, world: &World, name: &str) -> Result<Json> {
         let found = world.store.get(&self.kind.stored, self.namespace, name);
-        found.cloned().ok_or_else(|| Status::not_found(&self.kind.stored, name))
+        found.cloned().ok_or_else(|| Status::not_found(&self.kind.resource, name))
     }
 
     /// The conflict that storage reports when an object is not the one that a write expects.
@@ -201,7 +200,17 @@ impl<'a> Write<'a> {
             "StorageError: invalid object, Code: 4, Key: /registry/{key}, ResourceVersion: 0, AdditionalErrorMsg: \
              Precondition failed: {what} in precondition: {expected}, {what} in object meta: {found}"
         );
-        Status::conflict(&self.kind.stored, name, &why)
+        Status::conflict(&self.kind.resource, name, &why)
+    }
+}
+
+fn check_size(object: &Json) -> Result<()> {
+    match object.to_vec().len() {
+        ..=LARGEST_OBJECT => Ok(()),
+        ..=LARGEST_MESSAGE => Err(Status::plain("etcdserver: request is too large")),
+        size => Err(Status::plain(format!(
+            "rpc error: code = ResourceExhausted desc = trying to send message larger than max ({size} vs. {LARGEST_MESSAGE})"
+        ))),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{DeleteOptions, Write};
+use super::{Component, DeleteOptions, Write};
 use crate::sim::{
     field_error::FieldError,
     json::{Json, json},
@@ -48,7 +48,11 @@ impl Write<'_> {
         for (key, value) in binding.annotations().entries() {
             pod.at("metadata").at("annotations").set(key, value);
         }
-        set_condition(&mut pod, json!({"type": "PodScheduled"}), world.clock.now());
+        set_condition(
+            &mut pod,
+            json!({"type": "PodScheduled", "status": "True", "lastProbeTime": null}),
+            world.clock.now(),
+        );
         self.commit(world, pod)
     }
 
@@ -60,8 +64,13 @@ impl Write<'_> {
         if !pod.is_deleting() && !matches!(pod["status"]["phase"].str(), "Failed" | "Pending" | "Succeeded") {
             self.spend_budget(world, &pod)?;
         }
-        let condition =
-            json!({"type": "DisruptionTarget", "reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting"});
+        let condition = json!({
+            "type": "DisruptionTarget",
+            "status": "True",
+            "reason": "EvictionByEvictionAPI",
+            "message": "Eviction API: evicting",
+            "lastProbeTime": null,
+        });
         self.check_preconditions(&pod, options)?;
         if !pod.holds("DisruptionTarget") {
             set_condition(&mut pod, condition, world.clock.now());
@@ -101,8 +110,13 @@ impl Write<'_> {
         }
         if !self.dry_run {
             budget.at("status").set("disruptionsAllowed", allowed - 1);
+            if allowed == 1 {
+                let mut spent = json!({"type": "DisruptionAllowed", "status": "False", "reason": "InsufficientPods", "message": ""});
+                spent.set("observedGeneration", observed);
+                set_condition(&mut budget, spent, world.clock.now());
+            }
             budget.at("status").at("disruptedPods").set(pod.name(), world.clock.now());
-            world.update_subresource(super::Component("kube-apiserver"), DISRUPTION_BUDGETS, "status", budget)?;
+            world.update_subresource(Component("kube-apiserver"), DISRUPTION_BUDGETS, "status", budget)?;
         }
         Ok(())
     }
@@ -115,12 +129,9 @@ fn over_budget(budget: &Json, why: &str) -> Status {
     Status { details: json!({"causes": [cause]}), ..Status::new(429, "TooManyRequests", message) }
 }
 
-/// Makes a condition true.
-fn set_condition(pod: &mut Json, mut condition: Json, now: Timestamp) {
-    condition.set("status", "True");
+fn set_condition(object: &mut Json, mut condition: Json, now: Timestamp) {
     condition.set("lastTransitionTime", now);
-    condition.at("lastProbeTime");
-    let conditions = pod.at("status").at("conditions").items_mut();
+    let conditions = object.at("status").at("conditions").items_mut();
     match conditions.iter_mut().find(|other| other["type"] == condition["type"]) {
         Some(other) => *other = condition,
         None => conditions.push(condition),

@@ -56,7 +56,7 @@ impl Write<'_> {
         let replicas = path(kind, "specReplicasPath", REPLICAS);
         let (in_parent, in_scale) = (FieldSet::of_path(&replicas), FieldSet::of_path(&["spec", "replicas"]));
         let mut old_scale = view(kind, &live);
-        replica_owners(&live, &in_parent, &in_scale).write_into(&mut old_scale);
+        replica_owners(&live, &in_parent, &in_scale, API_VERSION).write_into(&mut old_scale);
 
         let scale_kind = kind.carrying(API_VERSION, "Scale");
         let mut write = Write { warnings: Vec::new(), ..*self };
@@ -79,11 +79,8 @@ impl Write<'_> {
         }
         let mut owners = Owners::of(&live);
         owners.0.iter_mut().for_each(|owner| owner.fields = owner.fields.minus(&in_parent));
-        for mut owner in replica_owners(&scale, &in_scale, &in_parent).0 {
-            if owner.entry["subresource"] == "scale" {
-                owner.entry.set("apiVersion", &kind.api_version);
-                owner.entry.remove("time");
-            }
+        for mut owner in replica_owners(&scale, &in_scale, &in_parent, &kind.api_version).0 {
+            owner.entry.remove("time");
             let before = owners.take(&owner).unwrap_or_else(|| owner.clone());
             owners.0.push(Owner { fields: before.fields.union(&in_parent), ..before });
         }
@@ -95,8 +92,12 @@ impl Write<'_> {
     }
 }
 
-/// Those who own `replicas` in `object`, as owners of `translated` and nothing else.
-fn replica_owners(object: &Json, replicas: &FieldSet, translated: &FieldSet) -> Owners {
+/// Those who own `replicas` in `object`, as owners of only `translated` in another version.
+fn replica_owners(object: &Json, replicas: &FieldSet, translated: &FieldSet, api_version: &str) -> Owners {
     let owners = Owners::of(object).0.into_iter().filter(|owner| !owner.fields.intersection(replicas).is_empty());
-    Owners(owners.map(|owner| Owner { fields: translated.clone(), ..owner }).collect())
+    let translate = |Owner { mut entry, .. }| {
+        entry.set("apiVersion", api_version);
+        Owner { entry, fields: translated.clone() }
+    };
+    Owners(owners.map(translate).collect())
 }

@@ -28,15 +28,22 @@ pub struct Received {
     pub value: Json,
     /// The text, if it was JSON. Only that shows the order of fields, and their repeats.
     pub text: Option<Bytes>,
+    /// If it was YAML, a complaint for each key that it gave twice.
+    pub yaml_repeats: Vec<String>,
 }
 
 impl From<Json> for Received {
     fn from(value: Json) -> Self {
-        Self { value, text: None }
+        Self { value, text: None, yaml_repeats: Vec::new() }
     }
 }
 
 impl Received {
+    pub(super) fn yaml_error(&self) -> Option<String> {
+        (!self.yaml_repeats.is_empty())
+            .then(|| format!("yaml: unmarshal errors:\n  {}", self.yaml_repeats.join("\n  ")))
+    }
+
     /// Repeated fields and then the `unknown` ones or, if `interleaved`, all of them as they come in the text.
     pub(super) fn complaints(&self, unknown: &[String], interleaved: bool) -> Vec<String> {
         let text = self.text.as_ref().filter(|text| !unknown.is_empty() || self.value.lost_members_of(text));
@@ -70,11 +77,17 @@ impl Write<'_> {
             let version = split_api_version(api_version).1;
             Status::bad_request(format!("{named} in version {version:?} cannot be handled as a {}: {why}", kind.kind))
         };
-        if !kind.is_custom() && (api_version != kind.api_version || named != kind.kind) {
+        if !kind.is_custom() && (named != kind.kind || !is_known_version(kind, api_version)) {
             return Err(unusable(why_not_convertible(kind, api_version, named)));
         }
         let decoded = kind.decode(&object, &Json::Null).map_err(unusable)?;
-        self.judge_fields(received.complaints(&decoded.unknown, !kind.is_custom())).map_err(unusable)?;
+        let mut complaints = received.complaints(&decoded.unknown, !kind.is_custom());
+        if self.validation == FieldValidation::Strict {
+            complaints.splice(..0, received.yaml_error());
+        } else {
+            complaints.splice(..0, received.yaml_repeats.clone());
+        }
+        self.judge_fields(complaints).map_err(unusable)?;
         if api_version != kind.api_version {
             return Err(Status::bad_request(format!(
                 "the API version in the data ({api_version}) does not match the expected API version ({})",
@@ -94,6 +107,14 @@ impl Write<'_> {
         }
         Ok(())
     }
+}
+
+/// The API server still decodes the versions that it once served.
+fn is_known_version(kind: &ResourceType, api_version: &str) -> bool {
+    let (group, version) = split_api_version(api_version);
+    let was_served =
+        !group.is_empty() && version.contains("beta") && (group == kind.resource.group || group == "extensions");
+    api_version == kind.api_version || was_served || Link::of_kind(api_version, &kind.kind).is_some()
 }
 
 fn why_not_convertible(kind: &ResourceType, api_version: &str, named: &str) -> String {

@@ -53,14 +53,14 @@ impl Write<'_> {
             Edit::Replace(object) if self.kind.creates_on_update() && !object.uid().is_empty() => {
                 return Err(self.precondition_failed(name, "UID", object.uid(), ""));
             }
-            Edit::Replace(_) if self.kind.creates_on_update() && self.subresource.is_empty() => {}
+            Edit::Replace(_) if self.kind.creates_on_update() => {}
             _ if is_apply && self.subresource.is_empty() => {}
             _ => return Err(absent),
         }
         let mut object = self.edited(world, self.kind, self.kind.blank(), edit)?;
         if !object.uid().is_empty() {
             let why = format!(
-                "uid mismatch: the provided object specified UID {}, and no existing object was found",
+                "uid mismatch: the provided object specified uid {}, and no existing object was found",
                 object.uid()
             );
             return Err(Status::conflict(&self.kind.resource, name, &why));
@@ -100,7 +100,7 @@ impl Write<'_> {
     }
 
     fn check_version(&self, old: &Json, given: &str) -> Result<()> {
-        let resource = &self.kind.stored;
+        let resource = &self.kind.resource;
         match if given.is_empty() { Ok(0) } else { given.parse::<u64>() } {
             Err(_) => Err(Status::plain(format!("strconv.ParseUint: parsing {}: invalid syntax", quoted(given)))),
             Ok(0) if self.kind.needs_version_to_update() => {

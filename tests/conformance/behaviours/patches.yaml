@@ -101,6 +101,12 @@ behaviours:
     - STRATEGIC /api/v1/~/podtemplates/a: {template: {spec: {containers: [{name: c, $patch: merge}]}}}
     - STRATEGIC /api/v1/~/podtemplates/a: {template: {spec: {hostNetwork: "yes"}}}
     - STRATEGIC /api/v1/~/podtemplates/a: {template: {spec: {containers: {name: c}}}}
+    - STRATEGIC /api/v1/~/podtemplates/a: {metadata: {labels: {a: 1}}}
+    - STRATEGIC /api/v1/~/podtemplates/a: {metadata: {labels: {a: true}}}
+    - STRATEGIC /api/v1/~/podtemplates/a: {metadata: {labels: [a]}}
+    - STRATEGIC /api/v1/~/podtemplates/a: {template: {spec: text}}
+    - STRATEGIC /api/v1/~/podtemplates/a: {template: {spec: {priority: "1"}}}
+    - STRATEGIC /api/v1/~/podtemplates/a: {template: {spec: {containers: [text]}}}
     - STRATEGIC /api/v1/~/podtemplates/a: '[]'
     - STRATEGIC /api/v1/~/podtemplates/a: 'text'
   strategic-replaces-a-budgets-selector:
@@ -109,4 +115,3 @@ behaviours:
   patches-of-the-type:
     - *settings
     - STRATEGIC /api/v1/~/configmaps/a: {kind: Secret}
-    - MERGE /api/v1/~/configmaps/a: {kind: null, apiVersion: null}

@@ -140,10 +140,13 @@ behaviours:
     - PUT /api/v1/~/configmaps/a?fieldValidation=Strict: {metadata: {name: a}, zed: 1}
     - STRATEGIC /api/v1/~/configmaps/a?fieldValidation=Strict: {zed: 1, data: {l: w}}
   unknown-fields-strict-in-merge-patch:
-    - *create
-    - MERGE /api/v1/~/configmaps/a?fieldValidation=Strict: {zed: 1}
-    - JSONPATCH /api/v1/~/configmaps/a?fieldValidation=Strict: [{op: add, path: /zed, value: 1}]
-    - MERGE /api/v1/~/configmaps/a: {data: {k: 1}}
+    # The message quotes the whole object, resource version and all, with its members in Go's order.
+    ignore: ["**.message"]
+    steps:
+      - *create
+      - MERGE /api/v1/~/configmaps/a?fieldValidation=Strict: {zed: 1}
+      - JSONPATCH /api/v1/~/configmaps/a?fieldValidation=Strict: [{op: add, path: /zed, value: 1}]
+      - MERGE /api/v1/~/configmaps/a: {data: {k: 1}}
   repeated-fields:
     - POST /api/v1/~/configmaps: '{"metadata":{"name":"x","name":"a"},"zed":1,"data":{"k":"1","k":"2"}}'
     - POST /api/v1/~/configmaps?fieldValidation=Strict: '{"metadata":{"name":"b"},"data":{"k":"1","k":"2"}}'
@@ -214,6 +217,9 @@ behaviours:
     - GET /apis/scheduling.k8s.io/v1/priorityclasses/system-node-critical
     - GET /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/cluster-admin
     - GET /apis/apiregistration.k8s.io/v1/apiservices/v1.apps
+  component-statuses:
+    - GET /api/v1/componentstatuses/etcd-0
+    - {GET /api/v1/componentstatuses?fieldSelector=metadata.name=etcd-0: , accept: table}
   endpoints-are-deprecated:
     - GET /api/v1/~/endpoints
     - GET /api/v1/~/endpoints/a

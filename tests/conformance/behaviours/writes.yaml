@@ -248,6 +248,18 @@ behaviours:
   resize:
     - {POST /api/v1/~/pods: {metadata: {name: a}, spec: {<<: *spec, containers: [{name: c, image: i, resources: {requests: {cpu: 1}}}]}}, quiet: true}
     - STRATEGIC /api/v1/~/pods/a/resize?fieldManager=sizer: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, resources: {requests: {cpu: 2}}}]}}
+  subresources-own-what-they-cannot-change:
+    - *running
+    - STRATEGIC /api/v1/~/pods/a/resize?fieldManager=sizer: &everything
+        {metadata: {annotations: {a: b}}, spec: {activeDeadlineSeconds: 5}, status: {message: m}}
+    - STRATEGIC /api/v1/~/pods/a/ephemeralcontainers?fieldManager=debugger: *everything
+    - STRATEGIC /api/v1/~/pods/a/status?fieldManager=reporter: *everything
+    - {POST /api/v1/namespaces: {metadata: {name: $ns-x}}, quiet: true}
+    - PUT /api/v1/namespaces/$ns-x/finalize?fieldManager=finisher: {metadata: {name: $ns-x}, spec: {finalizers: [example.test/a]}, status: {conditions: [{type: A}]}}
+    - {POST /api/v1/nodes: {metadata: {name: $ns}}, quiet: true}
+    - MERGE /api/v1/nodes/$ns/status?fieldManager=reporter: {metadata: {labels: {a: b}}, spec: {unschedulable: true}, status: {phase: Running}}
+    - {POST /apis/networking.k8s.io/v1/~/ingresses: {metadata: {name: a}, spec: {defaultBackend: {service: {name: s, port: {number: 1}}}}}, quiet: true}
+    - MERGE /apis/networking.k8s.io/v1/~/ingresses/a/status?fieldManager=reporter: {metadata: {labels: {a: b}}, status: {loadBalancer: {ingress: [{hostname: example.test}]}}}
   events-in-both-groups:
     - POST /api/v1/~/events: {metadata: {name: a}, involvedObject: {kind: Pod, name: p, namespace: $ns}, message: m, count: 2, source: {component: c}, type: Normal}
     - GET /apis/events.k8s.io/v1/~/events/a

@@ -26,12 +26,8 @@ static UNOWNED: LazyLock<FieldSet> = LazyLock::new(|| {
     all.fold(FieldSet::default(), |all, path| all.union(&path))
 });
 
-/// The fields that a write can change, and so come to own.
-#[derive(Clone, Copy)]
-pub enum Reach {
-    Except(&'static [&'static [&'static str]]),
-    Only(&'static [&'static [&'static str]]),
-}
+/// Paths of field names.
+pub type Paths = &'static [&'static [&'static str]];
 
 /// One writer of one kind of object.
 pub struct Manager<'a> {
@@ -39,7 +35,8 @@ pub struct Manager<'a> {
     pub api_version: &'a str,
     pub subresource: &'a str,
     pub schema: &'a Schema,
-    pub reach: Reach,
+    /// What the write cannot change.
+    pub ignored: Paths,
     /// The object before anything was set: Go's zero value.
     pub blank: &'a Json,
     pub now: Timestamp,
@@ -125,12 +122,7 @@ impl Manager<'_> {
     }
 
     fn within_reach(&self, fields: FieldSet) -> FieldSet {
-        match self.reach {
-            Reach::Except(paths) => paths.iter().fold(fields, |fields, path| fields.without_tree(path)),
-            Reach::Only(paths) => {
-                paths.iter().fold(FieldSet::default(), |all, path| all.union(&fields.only_tree(path)))
-            }
-        }
+        self.ignored.iter().fold(fields, |fields, path| fields.without_tree(path))
     }
 
     /// What kubectl applied on the client's side, and nobody has changed since, it may take over without force.

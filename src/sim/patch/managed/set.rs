@@ -120,13 +120,6 @@ impl FieldSet {
         Self::node(self.is_member(), self.children().map(prune))
     }
 
-    /// Only what lies on the way to `path` or below it. A `*` stands for any item of a list.
-    pub fn only_tree(&self, path: &[&str]) -> Self {
-        let Some((name, rest)) = path.split_first() else { return self.clone() };
-        let on_path = self.children().filter(|(element, _)| *name == "*" || *element == field(name));
-        Self::node(self.is_member(), on_path.map(|(element, child)| (element, child.only_tree(rest))))
-    }
-
     /// Adds the struct fields on the way to each path, so that a struct goes when its last field does.
     pub fn with_enclosing_fields(&self, schema: &Schema) -> Self {
         let enclose = |(element, child): (Str, Self)| {
