@@ -42,6 +42,11 @@ impl Status {
         Self::generic(405, "MethodNotAllowed", "the server does not allow this method on the requested resource")
     }
 
+    pub fn unsupported_verb(resource: &Resource, verb: &str) -> Self {
+        let message = format!("{verb} is not supported on resources of kind \"{resource}\"");
+        Self::new(405, "MethodNotAllowed", message).about(&resource.group, &resource.plural, "")
+    }
+
     pub fn bad_request(message: impl Into<String>) -> Self {
         Self::new(400, "BadRequest", message)
     }

@@ -80,7 +80,8 @@ fn parse_yaml(text: &Bytes) -> Result<Received, String> {
 /// The body of a POST or a PUT, which should be a `kind`.
 pub fn object(request: &Request, kind: &ResourceType) -> Result<Received> {
     let media_type = Some(media_type(request)).filter(|given| !given.is_empty()).unwrap_or(JSON);
-    let text = checked(request, media_type, &[JSON, YAML, PROTOBUF][..if kind.is_custom() { 2 } else { 3 }])?;
+    let is_unreadable = kind.is_custom() && media_type == PROTOBUF;
+    let text = checked(request, media_type, if is_unreadable { &[JSON, YAML] } else { &[JSON, YAML, PROTOBUF] })?;
     let unrecognized = |why: String| {
         let start = &text[..text.len().min(30)];
         let start = match start {
@@ -100,6 +101,9 @@ pub fn object(request: &Request, kind: &ResourceType) -> Result<Received> {
         _ => parse_json(text).map_err(untyped)?,
     };
     check_type(&received.value).map_err(untyped)?;
+    if let Some(malformed) = received.value["apiVersion"].as_str().filter(|text| text.matches('/').count() > 1) {
+        return Err(unrecognized(format!("unexpected GroupVersion string: {malformed}")));
+    }
     if kind.is_custom() && received.value["kind"].str().is_empty() {
         return Err(unrecognized(format!("Object 'Kind' is missing in '{}'", String::from_utf8_lossy(text))));
     }

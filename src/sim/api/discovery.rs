@@ -30,7 +30,6 @@ const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGrou
 
 /// It comes first, and has no APIService to say so.
 const AGGREGATOR_GROUP: &str = "apiregistration.k8s.io";
-const AGGREGATOR_PRIORITY: i64 = 18_000;
 
 /// What the APIService of a custom resource's group gets.
 const CUSTOM_GROUP_PRIORITY: i64 = 1000;
@@ -73,16 +72,13 @@ fn built_in_list(group: &str, version: &str) -> Option<&'static Json> {
     data::RESOURCE_LISTS.iter().find(|list| split_api_version(list["groupVersion"].str()) == (group, version))
 }
 
-pub fn is_built_in(group: &str, version: &str) -> bool {
+fn is_built_in(group: &str, version: &str) -> bool {
     built_in_list(group, version).is_some()
 }
 
 /// Whether the path lies within a built-in group, whose router answers a wrong path with a Status.
 pub fn is_built_in_path(info: &RequestInfo) -> bool {
-    match info.group.as_str() {
-        AGGREGATOR_GROUP => is_built_in(&info.group, &info.version),
-        group => data::GROUPS.iter().any(|known| known.name() == group),
-    }
+    data::GROUPS.iter().any(|known| known.name() == info.group)
 }
 
 pub fn answer(world: &mut World, request: &Request, info: &RequestInfo) -> Result<Response> {
@@ -180,7 +176,7 @@ fn groups(world: &World) -> BTreeMap<Str, Group> {
     for known in &data::GROUPS[1..] {
         let versions =
             known["versions"].items().iter().map(|entry| (entry["version"].str().into(), (0, entry.clone())));
-        let priority = if known.name() == AGGREGATOR_GROUP { AGGREGATOR_PRIORITY } else { 0 };
+        let priority = if known.name() == AGGREGATOR_GROUP { i64::MAX } else { 0 };
         groups.insert(known.name().into(), Group { priority, versions: versions.collect() });
     }
     for (kind, _) in world.registry.discoverable().filter(|(kind, _)| !is_built_in(&kind.resource.group, &kind.version))

@@ -254,23 +254,27 @@ impl Format {
             "apiVersion": &self.meta_version,
             "kind": "Table",
             "metadata": without_empty_continue(metadata),
-            "columnDefinitions": if is_scale { scale_columns() } else { columns },
+            "columnDefinitions": if is_scale { scale_columns(kind) } else { columns },
             "rows": objects.map(row).collect::<Json>(),
         })
     }
 }
 
-fn scale_columns() -> Json {
+fn scale_columns(kind: &ResourceType) -> Json {
     let column = |name: &str, what: &str| json!({"name": name, "type": "integer", "format": "", "description": what, "priority": 0});
     let usual = kinds::columns(SERVICE_ACCOUNTS);
-    let mut name = usual[0].clone();
-    name.set("format", "");
-    json!([
-        name,
-        column("Desired", "replicas is the desired number of instances for the scaled object."),
-        column("Available", "replicas is the actual number of observed instances of the scaled object."),
-        usual.items().last(),
-    ])
+    let (mut name, mut age) = (usual[0].clone(), Json::from(usual.items().last()));
+    let [desired, available] = if kind.is_custom() {
+        age.set("type", "date");
+        ["Number of desired replicas", "Number of actual replicas"]
+    } else {
+        name.set("format", "");
+        [
+            "replicas is the desired number of instances for the scaled object.",
+            "replicas is the actual number of observed instances of the scaled object.",
+        ]
+    };
+    json!([name, column("Desired", desired), column("Available", available), age])
 }
 
 fn scale_cells(scale: &Json, now: Timestamp) -> Json {

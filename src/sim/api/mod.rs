@@ -223,6 +223,10 @@ impl Call {
         if has_target && kind.allows(&info.subresource, info.verb.into()) && !(is_everywhere && info.verb.writes()) {
             return Ok(());
         }
-        Err(Status::method_not_allowed())
+        Err(match info.verb {
+            _ if !kind.is_custom() => Status::method_not_allowed(),
+            Verb::Update | Verb::Patch if info.name.is_empty() => Status::bad_request("name must be provided"),
+            verb => Status::unsupported_verb(&kind.resource, verb.into()),
+        })
     }
 }

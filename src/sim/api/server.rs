@@ -30,6 +30,6 @@ pub fn answer(request: &Request) -> Result<Response> {
         }
         (_, Some(_)) => wire::respond_text(StatusCode::OK, "ok"),
         (".well-known" | "debug" | "metrics" | "openid", _) => return Err(Status::not_modelled(request.uri().path())),
-        _ => Format::plain(request, &query).respond(404, &json!({"paths": &SERVER["paths"]})),
+        _ => page_not_found(),
     })
 }

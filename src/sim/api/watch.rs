@@ -144,6 +144,7 @@ impl Watch {
         self.is_over = !is_served || now >= self.deadline;
         let mut events: Vec<Event> = match world.store.history(&kind.stored).since(self.position) {
             Ok(changes) => changes.filter_map(|change| self.event(change)).collect(),
+            Err(_) if !is_served => return Vec::new(),
             Err(oldest) => {
                 self.is_over = true;
                 let message = format!("too old resource version: {} ({oldest})", self.position);

@@ -100,7 +100,7 @@ impl ResourceType {
             ("certificatesigningrequests", "approval") => &[&["spec"], &["status", "certificate"]],
             ("deployments", "status") => &[&["spec"], &["metadata", "labels"]],
             ("pods", "status") => &[&["spec"], &["metadata", "deletionTimestamp"], &["metadata", "ownerReferences"]],
-            ("" | "apiservices" | "customresourcedefinitions" | "volumeattachments", "status")
+            ("apiservices" | "customresourcedefinitions" | "volumeattachments", "status")
             | ("flowschemas" | "prioritylevelconfigurations" | "validatingadmissionpolicies", "status") => {
                 &[&["spec"], &["metadata"]]
             }

@@ -60,7 +60,7 @@ impl History {
         self.grown.notify_waiters();
     }
 
-    pub(super) fn forget_through(&mut self, revision: u64) {
+    pub fn forget_through(&mut self, revision: u64) {
         self.changes.clear();
         self.forgotten = revision;
         self.grown.notify_waiters();

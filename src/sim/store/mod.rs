@@ -25,6 +25,8 @@ struct Table {
 #[derive(Default)]
 pub struct Store {
     revision: u64,
+    /// Changes up to this revision were forgotten, also for resources that had none.
+    compacted: u64,
     tables: BTreeMap<Resource, Table>,
     /// From an owner's uid to the objects that name it.
     dependents: BTreeMap<Str, BTreeSet<Key>>,
@@ -135,6 +137,7 @@ impl Store {
     /// Forgets every past change, as a restarted API server's watch cache has.
     pub fn compact(&mut self) {
         self.revision += 1;
+        self.compacted = self.revision;
         for table in self.tables.values_mut() {
             table.history.forget_through(self.revision);
         }
@@ -150,7 +153,11 @@ impl Store {
     }
 
     fn table(&mut self, resource: &Resource) -> &mut Table {
-        self.tables.entry(resource.clone()).or_default()
+        self.tables.entry(resource.clone()).or_insert_with(|| {
+            let mut table = Table::default();
+            table.history.forget_through(self.compacted);
+            table
+        })
     }
 
     fn stamp(&mut self, object: &mut Json) {

@@ -92,11 +92,14 @@ impl<'a> Write<'a> {
         };
         manager.check(applied).map_err(|why| failed("create typed patch object", "", why))?;
         let merged = manager.apply(live, applied, force)?;
-        let decoded = kind.decode(&merged, live).map_err(|why| {
+        let mut decoded = kind.decode(&merged, live).map_err(|why| {
             let why = kind.schema().conversion_error(&merged).filter(|_| !kind.is_custom()).unwrap_or(why);
             let why = format!("unable to convert unstructured object to {described}: {why}");
             failed("convert new object", " to proper version", why)
         })?;
+        if kind.is_custom() {
+            restore_nulls(&mut decoded.value, &merged);
+        }
         if let Some(why) = received.yaml_error().filter(|_| self.validation == FieldValidation::Strict) {
             return Err(Status::bad_request(format!(
                 "error strict decoding YAML: error converting YAML to JSON: {why}"
@@ -104,6 +107,23 @@ impl<'a> Write<'a> {
         }
         self.judge_fields(received.yaml_repeats.clone()).map_err(Status::bad_request)?;
         Ok(decoded.value)
+    }
+}
+
+/// Other writes drop a null that a custom resource's schema does not allow. An apply leaves it for validation to refuse.
+fn restore_nulls(decoded: &mut Json, merged: &Json) {
+    if decoded == merged {
+        return;
+    }
+    for (key, value) in merged.entries().filter(|(key, _)| *key != "metadata") {
+        match decoded.get_mut(key) {
+            Some(inner) => restore_nulls(inner, value),
+            None if value.is_null() => decoded.set(key, Json::Null),
+            None => {}
+        }
+    }
+    if decoded.as_array().is_some() {
+        decoded.items_mut().iter_mut().zip(merged.items()).for_each(|(item, value)| restore_nulls(item, value));
     }
 }
 

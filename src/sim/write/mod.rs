@@ -222,6 +222,11 @@ impl World {
     /// Keeps what is served in step with the objects that decide it.
     fn follow(&mut self, resource: &Resource, written: &Json, after: Option<&Json>) {
         if let Some(redefined) = self.registry.note(resource, written, after) {
+            // The watch cache of a new resource knows nothing from before it.
+            if after.is_some() && self.store.all(&redefined).next().is_none() {
+                let revision = self.store.revision();
+                self.store.history(&redefined).forget_through(revision);
+            }
             self.store.history(&redefined).grown().notify_waiters();
         }
     }

@@ -117,6 +117,25 @@ behaviours:
     - APPLY /apis/$ns.example.test/v1/~/widgets/a: {<<: *widget, spec: {nested: {}}}
     - APPLY /apis/$ns.example.test/v1/~/widgets/a: {<<: *widget, spec: {colour: red}}
     - APPLY /apis/$ns.example.test/v1/~/widgets/a: *widget
+  apply-keeps-nulls:
+    - *defined
+    - APPLY /apis/$ns.example.test/v1/~/widgets/a: {<<: *widget, spec: {nested: {a: null}}}
+    - APPLY /apis/$ns.example.test/v1/~/widgets/a: {<<: *widget, spec: {size: null, maybe: null}, status: null}
+    - APPLY /apis/$ns.example.test/v1/~/widgets/a: {<<: *widget, spec: null}
+  a-watch-from-before-the-definition-has-expired:
+    - *defined
+    - *applied
+    - {GET /apis/$ns.example.test/v1/~/widgets: , quiet: true}
+    - SLEEP 1s
+    - {GET /apis/$ns.example.test/v1/~/widgets?watch=true&resourceVersion=1: , events: 1, ignore: ["**.message"]}
+  more-wrong-methods:
+    - *defined
+    - *applied
+    - PUT /apis/$ns.example.test/v1/~/widgets/a/scale: {metadata: {name: b}}
+    - POST /apis/$ns.example.test/v1/~/widgets/a/status: *widget
+    - MERGE /apis/$ns.example.test/v1/~/widgets: {}
+    - DELETE /apis/$ns.example.test/v1/widgets
+    - {PATCH /apis/$ns.example.test/v1/~/widgets/a: {}, type: application/json}
   ownership-through-subresources:
     - *defined
     - *applied
@@ -130,15 +149,15 @@ behaviours:
     steps:
       - POST /apis/apiregistration.k8s.io/v1/apiservices:
           metadata: {name: v1.$ns.example.test}
-          spec: {group: $ns.example.test, version: v1, groupPriorityMinimum: 19000, versionPriority: 10, insecureSkipTLSVerify: true, service: {namespace: $ns, name: absent}}
+          spec: {group: $ns.example.test, version: v1, groupPriorityMinimum: 17900, versionPriority: 10, insecureSkipTLSVerify: true, service: {namespace: $ns, name: absent}}
         quiet: true
       - {GET /apis/apiregistration.k8s.io/v1/apiservices/v1.$ns.example.test: , until: {status.conditions.0.status: "False"}, quiet: true}
       - SLEEP 2s
       - GET /apis/$ns.example.test
       - GET /apis/$ns.example.test/v1
       - GET /apis/$ns.example.test/v1/things
-      - {GET /apis: , only: [groups.0]}
-      - {GET /apis: , accept: *aggregated, only: [items.0]}
+      - {GET /apis: , only: [groups.0, groups.1]}
+      - {GET /apis: , accept: *aggregated, only: [items.1]}
       - GET /openapi/v3/apis/$ns.example.test/v1
   aggregated-discovery-of-a-definition:
     alone: true
