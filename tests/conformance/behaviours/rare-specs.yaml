@@ -90,7 +90,7 @@ behaviours:
   service-warnings:
     - POST /api/v1/~/services: {metadata: {name: a, annotations: {service.kubernetes.io/topology-aware-hints: auto}}, spec: {externalName: a, ports: [{port: 1, targetPort: web}]}}
     - POST /api/v1/~/services: {metadata: {name: b}, spec: {type: ExternalName, externalName: a, externalIPs: [192.0.2.1], internalTrafficPolicy: Local}}
-    - POST /api/v1/~/services: {metadata: {name: c}, spec: {type: NodePort, ports: [{name: a, port: 1}, {name: b, port: 1}]}}
+    - POST /api/v1/~/services: {metadata: {name: c}, spec: {type: NodePort, ports: [{name: a, port: 1, nodePort: 30073}, {name: b, port: 1}]}}
   template-warnings-follow-changes:
     - POST /apis/apps/v1/~/deployments: {metadata: *meta, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{<<: *c, env: [{name: a}, {name: a}]}], volumes: [{name: v, configMap: {name: m, items: [{key: a, path: a}, {key: b, path: a}, {key: c, path: a/b}]}}, {name: w, projected: {sources: [{}]}}]}}}}
       quiet: true

@@ -182,10 +182,11 @@ fn allocate_node_ports(allocator: &mut Allocator, spec: &mut Json, old: &Json, r
             let named = twins.map(|twin| twin["nodePort"].int()).find(|named| *named != 0);
             wanted = shared.get(&number).copied().or(named).unwrap_or_default();
         }
+        let is_ours = if old.is_null() { shared.get(&number) == Some(&wanted) } else { held.contains(&wanted) };
         if wanted == 0 {
             let free = allocator.take_any(Pool::NodePorts);
             wanted = free.ok_or_else(|| Status::internal("failed to allocate a nodePort: range is full"))?;
-        } else if if old.is_null() { shared.get(&number) != Some(&wanted) } else { !held.contains(&wanted) } {
+        } else if !is_ours {
             allocator.take(Pool::NodePorts, wanted).map_err(|refusal| {
                 let field = format!("spec.ports[{index}].nodePort");
                 refuse(vec![FieldError::invalid(field, wanted, port_refusal(refusal))])

@@ -14,7 +14,10 @@ const SOURCES: [(&str, &str); 5] = [
 
 pub fn autoscaler(object: Field) {
     metadata::standard(object, syntax::dns_subdomain);
-    let spec = object.at("spec");
+    spec(object.at("spec"));
+}
+
+pub fn spec(spec: Field) {
     let (least, most) = (spec.at("minReplicas"), spec.at("maxReplicas"));
     least.within(1.., "must be greater than or equal to 1");
     most.within(1.., "must be greater than 0");

@@ -239,6 +239,10 @@ pub fn job_update(object: Field, old: &Json) {
 pub fn job_status(job: Field, old: &Json) {
     let (status, before) = (job.at("status"), &old["status"]);
     status.counts(&["active", "succeeded", "failed", "ready", "terminating"]);
+    let mut uncounted = BTreeSet::new();
+    for uid in status.each("uncountedTerminatedPods.succeeded").chain(status.each("uncountedTerminatedPods.failed")) {
+        if uid.is_blank() { uid.invalid("must not be empty") } else { uid.unique(&mut uncounted) }
+    }
     let changed = |member: &str| status[member] != before[member];
     let turned = |kinds: &[&str]| kinds.iter().any(|kind| job.holds(kind) != old.holds(kind));
     let (complete, failed) = (job.holds("Complete"), job.holds("Failed"));
@@ -286,6 +290,11 @@ pub fn job_status(job: Field, old: &Json) {
             "startTime is required for finished job",
         );
     }
+    for member in ["completedIndexes", "failedIndexes"].into_iter().filter(|member| changed(member)) {
+        if let Err(why) = count_indexes(status[member].str(), job["spec"]["completions"].int()) {
+            status.at(member).invalid(&format!("error parsing {member}: {why}"));
+        }
+    }
     if changed("ready") || changed("active") {
         status.at("ready").within(..=status["active"].int(), "cannot set more ready pods than active");
     }
@@ -299,6 +308,10 @@ pub fn job_status(job: Field, old: &Json) {
     end.invalid_if(!end.is_null() && !before["completionTime"].is_null() && changed("completionTime"), IMMUTABLE);
     let moved = !before["startTime"].is_null() && changed("startTime") && !job["spec"]["suspend"].is_true();
     start.required_if(moved, "startTime cannot be removed for unsuspended job");
+    refuse(
+        old.holds("SuccessCriteriaMet") && !job.holds("SuccessCriteriaMet"),
+        "cannot disable the SuccessCriteriaMet=True condition",
+    );
 }
 
 fn cron_job_spec(spec: Field, old: &Json) {
@@ -313,7 +326,10 @@ fn cron_job_spec(spec: Field, old: &Json) {
         }
     }
     spec.at("startingDeadlineSeconds").not_negative();
-    spec.some("timeZone").filter(|zone| zone.differs(&old["timeZone"]) || zone.is_blank()).map(time_zone);
+    spec.some("timeZone")
+        .filter(|zone| zone.differs(&old["timeZone"]) || zone.is_blank())
+        .into_iter()
+        .for_each(time_zone);
     spec.at("concurrencyPolicy").must_be_one_of(&["Allow", "Forbid", "Replace"]);
     let job = spec.at("jobTemplate.spec");
     job_settings(job);

@@ -160,7 +160,16 @@ pub fn new_style_event_update(object: Field, old: &Json) {
 }
 
 pub fn lease(lease: Field) {
-    named(lease);
+    metadata::created(lease.at("metadata"), syntax::dns_subdomain);
+    lease_spec(lease);
+}
+
+pub fn lease_update(lease: Field, old: &Json) {
+    metadata::updated(lease.at("metadata"), &old["metadata"]);
+    lease_spec(lease);
+}
+
+fn lease_spec(lease: Field) {
     lease.at("spec.leaseDurationSeconds").may_be_within(1.., "must be greater than 0");
     lease.at("spec.leaseTransitions").not_negative();
 }
@@ -196,47 +205,13 @@ pub fn priority_class_update(class: Field, old: &Json) {
 pub fn runtime_class(class: Field) {
     metadata::created(class.at("metadata"), syntax::dns_subdomain);
     class.at("handler").is(syntax::dns_label);
-    class.some("overhead").map(|overhead| pod::overhead(overhead.inline("podFixed")));
+    class.if_some("overhead", |overhead| pod::overhead(overhead.inline("podFixed")));
     metadata::labels(class.at("scheduling.nodeSelector"));
     class.each("scheduling.tolerations").for_each(placement::toleration);
 }
 
 pub fn runtime_class_update(class: Field, old: &Json) {
     runtime_class(class);
+    metadata::updated(class.at("metadata"), &old["metadata"]);
     class.at("handler").immutable(&old["handler"]);
-}
-
-pub fn flow_schema(schema: Field) {
-    named(schema);
-    let (spec, precedence) = (schema.at("spec"), schema.at("spec.matchingPrecedence"));
-    precedence.within(1.., "must be a positive value");
-    precedence.within(..=10000, "must not be greater than 10000");
-    precedence.invalid_if(
-        precedence.int() == 1 && schema.name() != "exempt",
-        "only the schema named 'exempt' may have matchingPrecedence 1",
-    );
-    spec.some("distinguisherMethod").inspect(|method| method.at("type").one_of(&["ByNamespace", "ByUser"]));
-    let level = spec.needed_because("priorityLevelConfiguration.name", "must reference a priority level");
-    level.inspect(|name| name.is(syntax::dns_subdomain));
-    for rule in spec.each("rules") {
-        rule.needed_because("subjects", "subjects must contain at least one value");
-        rule.each("subjects").for_each(|subject| subject.at("kind").one_of(&["Group", "ServiceAccount", "User"]));
-        let empty = rule["resourceRules"].is_null() && rule["nonResourceRules"].is_null();
-        rule.required_if(empty, "at least one of resourceRules and nonResourceRules has to be non-empty");
-    }
-}
-
-pub fn priority_level(level: Field) {
-    named(level);
-    let (kind, limited) = (level.at("spec.type"), level.at("spec.limited"));
-    kind.invalid_if(
-        (*kind == "Exempt") != (level.name() == "exempt"),
-        "must be 'Exempt' if and only if `name` is 'exempt'",
-    );
-    kind.one_of(&["Exempt", "Limited"]);
-    limited.required_if(*kind == "Limited" && limited.is_null(), "must not be empty when type is Limited");
-    if !limited.is_null() {
-        limited.at("nominalConcurrencyShares").within(0.., "must be positive");
-        limited.at("limitResponse.type").one_of(&["Queue", "Reject"]);
-    }
 }

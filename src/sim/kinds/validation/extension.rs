@@ -46,7 +46,7 @@ fn rule(rule: Field) {
     alone("apiGroups", "API groups");
     alone("apiVersions", "API versions");
     rule.each("apiVersions").for_each(|version| version.required_if(version.is_blank(), ""));
-    rule.needed("resources").map(resources);
+    rule.needed("resources").into_iter().for_each(resources);
     rule.at("scope").may_be_one_of(&["*", "Cluster", "Namespaced"]);
 }
 
@@ -148,17 +148,29 @@ pub fn policy(policy: Field) {
         constraints.needed("resourceRules");
     }
     match_conditions(spec);
+    for variable in spec.each("variables") {
+        ["name", "expression"].iter().for_each(|member| specified(variable, member));
+    }
     if spec["validations"].is_null() && spec["auditAnnotations"].is_null() {
         for list in ["validations", "auditAnnotations"] {
             spec.at(list).required("validations or auditAnnotations must contain at least one item");
         }
     }
     for validation in spec.each("validations") {
+        specified(validation, "expression");
         validation
-            .at("expression")
-            .required_if(validation["expression"].str().trim().is_empty(), "expression is not specified");
+            .given("message")
+            .inspect(|message| message.invalid_if(message.str().trim().is_empty(), "must be non-empty if specified"));
         validation.at("reason").may_be_one_of(&["Forbidden", "Invalid", "RequestEntityTooLarge"]);
     }
+    for annotation in spec.each("auditAnnotations") {
+        annotation.at("key").spells(&format!("{}/{}", policy.name(), annotation["key"].str()), syntax::qualified_name);
+        specified(annotation, "valueExpression");
+    }
+}
+
+fn specified(holder: Field, member: &str) {
+    holder.at(member).required_if(holder[member].str().trim().is_empty(), &format!("{member} is not specified"));
 }
 
 pub fn policy_binding(binding: Field) {
@@ -166,9 +178,13 @@ pub fn policy_binding(binding: Field) {
     let spec = binding.at("spec");
     spec.at("policyName").must_be(syntax::dns_subdomain);
     if let Some(reference) = spec.some("paramRef") {
+        reference.required_if(
+            reference["name"].is_null() && reference["selector"].is_null(),
+            "one of name or selector must be specified",
+        );
         reference.at("parameterNotFoundAction").must_be_one_of(&["Deny", "Allow"]);
     }
-    spec.some("matchResources").map(|resources| matching(resources.called("matchResouces")));
+    spec.if_some("matchResources", matching);
     let (actions, mut seen) = (spec.at("validationActions"), BTreeSet::new());
     for action in actions.elements() {
         action.one_of(&["Audit", "Deny", "Warn"]);

@@ -94,6 +94,13 @@ impl<'a> Field<'a> {
         Some(self.at(path)).filter(|field| !field.is_null())
     }
 
+    /// Runs `check` on the field at `path`, if it is there.
+    pub fn if_some(&self, path: &str, check: impl FnOnce(Field)) {
+        if let Some(field) = self.some(path) {
+            check(field);
+        }
+    }
+
     /// The field at `path`, unless it is blank.
     pub fn given<'b>(&'b self, path: &'b str) -> Option<Field<'b>> {
         Some(self.at(path)).filter(|field| !field.is_blank())

@@ -7,9 +7,11 @@ pub mod address;
 mod autoscaler;
 mod batch;
 mod cluster;
+mod devices;
 mod diff;
 mod extension;
 pub mod field;
+mod flow;
 mod internal;
 pub mod metadata;
 mod network;
@@ -39,14 +41,16 @@ enum Update {
     Twice,
     /// The change to its metadata, and then as a new object is.
     MetadataFirst,
+    /// The change to its metadata, and then one member.
+    Part(&'static str, Check),
     By(CheckChange),
 }
 
 fn checks(resource: &Resource) -> (Check, Update) {
-    use Update::{Again, By, MetadataFirst, Twice};
+    use Update::{Again, By, MetadataFirst, Part, Twice};
     match resource.plural.as_str() {
         "pods" => (pod::pod, By(pod::update::update)),
-        "podtemplates" => (pod::pod_template, Again),
+        "podtemplates" => (pod::pod_template, Part("template", pod::template)),
         "deployments" => (workloads::deployment, By(workloads::deployment_update)),
         "replicasets" => (workloads::replica_set, By(workloads::replica_set_update)),
         "daemonsets" => (workloads::daemon_set, By(workloads::daemon_set_update)),
@@ -54,7 +58,7 @@ fn checks(resource: &Resource) -> (Check, Update) {
         "replicationcontrollers" => (workloads::controller, By(workloads::controller_update)),
         "controllerrevisions" => (workloads::revision, By(workloads::revision_update)),
         "poddisruptionbudgets" => (workloads::disruption_budget, By(|budget, _| workloads::disruption_budget(budget))),
-        "horizontalpodautoscalers" => (autoscaler::autoscaler, MetadataFirst),
+        "horizontalpodautoscalers" => (autoscaler::autoscaler, Part("spec", autoscaler::spec)),
         "jobs" => (batch::job, By(batch::job_update)),
         "cronjobs" => (batch::cron_job, By(batch::cron_job_update)),
         "services" => (service::service, By(service::update)),
@@ -89,14 +93,15 @@ fn checks(resource: &Resource) -> (Check, Update) {
         "limitranges" => (resources::limit_range, By(|object, _| resources::limit_range(object))),
         "namespaces" => (cluster::namespace, By(cluster::namespace_update)),
         "nodes" => (cluster::node, By(cluster::node_update)),
-        "leases" => (cluster::lease, MetadataFirst),
+        "leases" => (cluster::lease, By(cluster::lease_update)),
         "priorityclasses" => (cluster::priority_class, By(cluster::priority_class_update)),
         "runtimeclasses" => (cluster::runtime_class, By(cluster::runtime_class_update)),
-        "flowschemas" => (cluster::flow_schema, Again),
-        "prioritylevelconfigurations" => (cluster::priority_level, Again),
+        "flowschemas" => (flow::flow_schema, Again),
+        "prioritylevelconfigurations" => (flow::priority_level, Again),
         "events" if resource.group.is_empty() => (cluster::event, By(|object, _| cluster::event(object))),
         "events" => (cluster::new_style_event, By(cluster::new_style_event_update)),
-        "ipaddresses" => (|object| _ = address::ip(object.at("metadata.name")), Again),
+        "resourceclaims" | "resourceclaimtemplates" => (devices::claim, By(devices::claim_update)),
+        "ipaddresses" => (network::ip_address, Again),
         _ => (cluster::named, MetadataFirst),
     }
 }
@@ -143,7 +148,7 @@ pub fn validate(_world: &World, attempt: &mut Attempt, object: &Json) -> Vec<Fie
         }
         match (attempt.subresource, update) {
             ("status", _) => {
-                if touched {
+                if touched && !matches!(attempt.resource.plural.as_str(), "cronjobs" | "poddisruptionbudgets") {
                     metadata::standard_update(object, old);
                 }
                 status_check(attempt.resource)(object, old);
@@ -157,6 +162,10 @@ pub fn validate(_world: &World, attempt: &mut Attempt, object: &Json) -> Vec<Fie
                 }
                 check(object);
                 metadata::standard_update(object, old);
+            }
+            (_, Update::Part(member, check)) => {
+                metadata::standard_update(object, old);
+                check(object.at(member));
             }
             (_, Update::MetadataFirst) => {
                 metadata::standard_update(object, old);

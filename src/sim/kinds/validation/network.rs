@@ -87,6 +87,7 @@ pub fn ingress(ingress: Field) {
 
 pub fn ingress_update(ingress: Field, old: &Json) {
     metadata::standard_update(ingress, old);
+    metadata::standard(ingress, syntax::dns_subdomain);
     ingress_spec(ingress.at("spec"));
 }
 
@@ -98,7 +99,7 @@ fn ingress_spec(spec: Field) {
     if spec["rules"].is_null() && spec["defaultBackend"].is_null() {
         spec.invalid_as(Json::Null, "either `defaultBackend` or `rules` must be specified");
     }
-    spec.some("defaultBackend").map(backend);
+    spec.if_some("defaultBackend", backend);
     for rule in spec.each("rules") {
         if let Some(host) = rule.given("host") {
             host.invalid_if(address::parse_ip(host.str()).is_some(), "must be a DNS name, not an IP address");
@@ -159,7 +160,7 @@ fn reference(reference: Field) {
 pub fn ingress_status(ingress: Field, _old: &Json) {
     for point in ingress.each("status.loadBalancer.ingress") {
         point.given("ip").map(address::ip);
-        point.given("hostname").map(host_name);
+        point.given("hostname").into_iter().for_each(host_name);
     }
 }
 
@@ -181,6 +182,7 @@ pub fn ingress_class(class: Field) {
 
 pub fn ingress_class_update(object: Field, old: &Json) {
     ingress_class(object);
+    metadata::standard_update(object, old);
     object.at("spec.controller").immutable(&old["spec"]["controller"]);
 }
 
@@ -241,4 +243,9 @@ pub fn service_range(object: Field) {
     let Some(ranges) = object.needed_because("spec.cidrs", "at least one CIDR required") else { return };
     ranges.invalid_if(ranges.items().len() > 2, "may only hold up to 2 values");
     ranges.elements().for_each(|range| _ = address::range(range));
+}
+
+pub fn ip_address(object: Field) {
+    address::ip(object.at("metadata.name"));
+    object.needed("spec.parentRef").inspect(|parent| parent.needs(&["resource", "name"]));
 }

@@ -203,7 +203,7 @@ pub fn status(service: Field, _old: &Json) {
         } else {
             mode.absent("may not be specified when `ip` is not set");
         }
-        point.given("hostname").map(host_name);
+        point.given("hostname").into_iter().for_each(host_name);
     }
 }
 

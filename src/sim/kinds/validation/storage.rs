@@ -116,7 +116,10 @@ pub fn persistent_volume(volume: Field) {
     let reclaim = spec.at("persistentVolumeReclaimPolicy");
     reclaim.one_of(&["Delete", "Recycle", "Retain"]);
     if let Some(affinity) = spec.some("nodeAffinity") {
-        affinity.needed_because("required", "must specify required node constraints").map(placement::node_selector);
+        affinity
+            .needed_because("required", "must specify required node constraints")
+            .into_iter()
+            .for_each(placement::node_selector);
     }
     volume::source(spec);
     spec.some("csi").inspect(|csi| csi.needs(&["volumeHandle"]));
@@ -146,8 +149,9 @@ pub fn persistent_volume_update(volume: Field, old: &Json) {
     let detail = format!("spec.persistentvolumesource is immutable after creation\n{difference}");
     spec.at("persistentvolumesource").forbidden_if(!difference.is_empty(), &detail);
     spec.at("volumeMode").rooted("volumeMode").immutable(&old["volumeMode"]);
-    if let Some(before) = old.get("nodeAffinity") {
-        spec.at("nodeAffinity").rooted("nodeAffinity").immutable_struct("VolumeNodeAffinity", before);
+    if old.get("nodeAffinity").is_some_and(|before| *before != spec["nodeAffinity"]) {
+        let detail = "field is immutable, except for updating from beta label to GA";
+        spec.at("nodeAffinity").rooted("nodeAffinity").invalid_struct("VolumeNodeAffinity", detail);
     }
 }
 
@@ -203,10 +207,11 @@ pub fn class_update(object: Field, old: &Json) {
 pub fn attributes_class(class: Field) {
     metadata::standard(class, syntax::dns_subdomain);
     provisioner(class.at("driverName"));
-    class.needed_because("parameters", "must contain at least one key/value pair").map(parameters);
+    class.needed_because("parameters", "must contain at least one key/value pair").into_iter().for_each(parameters);
 }
 
 pub fn attributes_class_update(object: Field, old: &Json) {
+    attributes_class(object);
     attributes_class(object);
     metadata::standard_update(object, old);
     fixed(object, old, &["driverName", "parameters"]);
@@ -214,7 +219,10 @@ pub fn attributes_class_update(object: Field, old: &Json) {
 
 pub fn driver(driver: Field) {
     metadata::standard(driver, syntax::dns_subdomain);
-    let spec = driver.at("spec");
+    driver_spec(driver.at("spec"));
+}
+
+fn driver_spec(spec: Field) {
     spec.at("fsGroupPolicy").may_be_one_of(&["File", "None", "ReadWriteOnceWithFSType"]);
     let mut audiences = Default::default();
     for token in spec.each("tokenRequests") {
@@ -225,8 +233,8 @@ pub fn driver(driver: Field) {
 }
 
 pub fn driver_update(object: Field, old: &Json) {
-    driver(object);
     metadata::standard_update(object, old);
+    driver_spec(object.at("spec"));
     object.at("spec.attachRequired").called("spec.attachedRequired").immutable(&old["spec"]["attachRequired"]);
     object.at("spec.volumeLifecycleModes").immutable(&old["spec"]["volumeLifecycleModes"]);
 }
@@ -263,6 +271,7 @@ pub fn attachment(attachment: Field) {
 }
 
 pub fn attachment_update(object: Field, old: &Json) {
+    attachment(object);
     attachment(object);
     if object["spec"] != old["spec"] {
         object.at("spec").invalid_struct("VolumeAttachmentSpec", IMMUTABLE);

@@ -296,8 +296,8 @@ pub fn revision(object: Field) {
 }
 
 pub fn revision_update(object: Field, old: &Json) {
+    revision(object);
     metadata::standard_update(object, old);
-    object.at("revision").not_negative();
     object.at("data").invalid_if(object["data"] != old["data"], IMMUTABLE);
 }
 

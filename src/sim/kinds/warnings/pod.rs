@@ -1,6 +1,6 @@
 //! The warnings about a pod or a template for one.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
 use super::{ambiguous_ip, claim_size};
 use crate::sim::{
@@ -80,8 +80,9 @@ pub fn template(template: Field) {
         .for_each(|(key, advice)| annotations.key(key).warn(advice));
     for volume in spec.each("volumes") {
         retired_source(volume);
-        volume.some("ephemeral.volumeClaimTemplate.spec").map(claim_size);
+        volume.if_some("ephemeral.volumeClaimTemplate.spec", claim_size);
     }
+    spec.each("volumes").for_each(|volume| overlapping_files(template.rooted(""), &volume));
     let (mut addresses, mut names) = (BTreeSet::new(), BTreeSet::new());
     for address in spec.each("hostAliases").filter(|alias| !addresses.insert(alias.value["ip"].str())) {
         address.at("ip").warn(&format!("duplicate ip {}", address["ip"]));
@@ -119,6 +120,28 @@ pub fn template(template: Field) {
     }
     spec.each("dnsConfig.nameservers").for_each(ambiguous_ip);
     spec.each("hostAliases").for_each(|alias| ambiguous_ip(alias.at("ip")));
+}
+
+/// Warns of files in one volume that are the same, or of which one would be a folder for the other.
+fn overlapping_files(pod: Field, volume: &Json) {
+    let warn = |text: String| pod.warn(&format!("volume {} {text}", volume["name"]));
+    let describe = |kind: &str, name: &Json| if name.is_null() { kind.to_owned() } else { format!("{kind} {name}") };
+    let nested = |one: &str, other: &str| Path::new(one).starts_with(other) || Path::new(other).starts_with(one);
+    for (member, kind, name) in
+        [("configMap", "ConfigMap", "name"), ("secret", "Secret", "secretName"), ("downwardAPI", "DownwardAPI", "name")]
+    {
+        let items = volume[member]["items"].items();
+        for (index, path) in items.iter().map(|item| &item["path"]).enumerate() {
+            for earlier in
+                items[..index].iter().map(|item| &item["path"]).filter(|earlier| nested(earlier.str(), path.str()))
+            {
+                warn(format!("({}): overlapping paths: {path} with {earlier}", describe(kind, &volume[member][name])));
+            }
+        }
+    }
+    for _ in volume["projected"]["sources"].items().iter().filter(|source| source.entries().next().is_none()) {
+        warn("(Projected) has no sources provided".into());
+    }
 }
 
 fn unselective(term: Field) {
@@ -171,7 +194,8 @@ fn variables(container: Field) {
 }
 
 fn ports(spec: Field) {
-    let (mut numbered, mut named): (Vec<(String, Json)>, Vec<(String, Json)>) = Default::default();
+    let mut numbered: Vec<(String, Json)> = Vec::new();
+    let mut named: Vec<(String, Json)> = Vec::new();
     for container in spec.each("initContainers").chain(spec.each("containers")) {
         for port in container.each("ports") {
             let same = |other: &Json, members: [&str; 2]| members.iter().all(|member| other[*member] == port[*member]);

@@ -24,7 +24,7 @@ pub fn variable(variable: Field) {
     variable.at("name").must_be(syntax::variable_name);
     let Some(source) = variable.some("valueFrom") else { return };
     source.some("fieldRef").inspect(|reference| pod_field(*reference, FOR_VARIABLES));
-    source.some("resourceFieldRef").map(container_resource);
+    source.if_some("resourceFieldRef", container_resource);
     for reference in ["configMapKeyRef", "secretKeyRef"].iter().filter_map(|kind| source.some(kind)) {
         reference.at("name").is(syntax::dns_subdomain);
         reference.at("key").must_be(syntax::config_key);

@@ -86,7 +86,7 @@ fn spec(spec: Field) {
     spec.at("dnsPolicy").must_be_one_of(&["ClusterFirstWithHostNet", "ClusterFirst", "Default", "None"]);
     metadata::labels(spec.at("nodeSelector"));
     security::of_pod(spec);
-    spec.some("affinity").map(placement::affinity);
+    spec.if_some("affinity", placement::affinity);
     dns(spec);
     spec.each("readinessGates").for_each(|gate| gate.at("conditionType").is(syntax::qualified_name));
     let mut gates = BTreeSet::new();
@@ -95,6 +95,7 @@ fn spec(spec: Field) {
         gate.unique(&mut gates);
     }
     placement::spread(spec.at("topologySpreadConstraints"));
+    security::host_process(spec);
     security::user_namespace(spec);
     spec.at("serviceAccountName").may_be(syntax::dns_subdomain);
     spec.at("nodeName").may_be(syntax::dns_subdomain);
@@ -109,7 +110,7 @@ fn spec(spec: Field) {
     spec.at("priorityClassName").may_be(syntax::dns_subdomain);
     spec.some("runtimeClassName").inspect(|class| class.is(syntax::dns_subdomain));
     spec.some("preemptionPolicy").inspect(|policy| policy.must_be_one_of(PREEMPTION_POLICIES));
-    spec.some("overhead").map(overhead);
+    spec.if_some("overhead", overhead);
     if let Some(system) = spec.some("os") {
         match system["name"].str() {
             "" => system.at("name").required(""),

@@ -15,7 +15,7 @@ pub const EFFECTS: &[&str] = &["NoSchedule", "PreferNoSchedule", "NoExecute"];
 pub fn affinity(affinity: Field) {
     let weight = |preference: Field| preference.at("weight").within(1..=100, "must be in the range 1-100");
     let nodes = affinity.at("nodeAffinity");
-    nodes.some(REQUIRED).map(node_selector);
+    nodes.if_some(REQUIRED, node_selector);
     for preference in nodes.each(PREFERRED) {
         weight(preference);
         node_term(preference.at("preference"), false);

@@ -66,7 +66,7 @@ pub fn of_container(context: Field, spec: &Json) {
         *mount == "Unmasked" && spec["hostUsers"].as_bool() != Some(false),
         "`hostUsers` must be false to use `Unmasked`",
     );
-    context.some("seccompProfile").map(seccomp);
+    context.if_some("seccompProfile", seccomp);
     if context["allowPrivilegeEscalation"].as_bool() == Some(false) {
         let administers = context["capabilities"]["add"].items().iter().any(|added| added == "CAP_SYS_ADMIN");
         let conflicts = [
@@ -80,12 +80,38 @@ pub fn of_container(context: Field, spec: &Json) {
             );
         }
     }
-    context.some("appArmorProfile").map(app_armor);
+    context.if_some("windowsOptions", windows);
+    context.if_some("appArmorProfile", app_armor);
+}
+
+fn windows(options: Field) {
+    options.some("gmsaCredentialSpecName").inspect(|name| name.is(syntax::dns_subdomain));
+    options
+        .some("runAsUserName")
+        .inspect(|user| user.invalid_if(user.is_blank(), "runAsUserName cannot be an empty string"));
+}
+
+pub fn host_process(spec: Field) {
+    let setting = |holder: &Json| holder["securityContext"]["windowsOptions"]["hostProcess"].as_bool();
+    let is_host_process = |container: Field| setting(&container).or(setting(&spec)) == Some(true);
+    if containers(&spec).any(is_host_process) {
+        if !containers(&spec).all(is_host_process) {
+            spec.invalid_as(
+                "",
+                "If pod contains any hostProcess containers then all containers must be HostProcess containers",
+            );
+        }
+        if !spec["hostNetwork"].is_true() {
+            spec.at("hostNetwork")
+                .invalid_as(false, "hostNetwork must be true if pod contains any hostProcess containers");
+        }
+    }
 }
 
 fn profiles(context: Field) {
-    context.some("seccompProfile").map(seccomp);
-    context.some("appArmorProfile").map(app_armor);
+    context.if_some("seccompProfile", seccomp);
+    context.if_some("windowsOptions", windows);
+    context.if_some("appArmorProfile", app_armor);
 }
 
 fn seccomp(profile: Field) {

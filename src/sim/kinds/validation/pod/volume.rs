@@ -31,7 +31,7 @@ const SOURCES: &[(&str, &[&str])] = &[
     ("rbd", &["monitors", "image"]),
     ("cinder", &["volumeID"]),
     ("cephfs", &["monitors"]),
-    ("quobyte", &["volume"]),
+    ("quobyte", &[]),
     ("downwardAPI", &[]),
     ("fc", &[]),
     ("flexVolume", &["driver"]),
@@ -89,14 +89,55 @@ pub fn source(volume: Field) {
         "secret" | "configMap" => source.each("items").for_each(key_to_path),
         "downwardAPI" => source["items"].items().iter().for_each(|file| downward_file(source.holding(file))),
         "projected" => projected(source),
-        "csi" => storage::driver_name(source.at("driver")),
-        "ephemeral" => _ = source.some("volumeClaimTemplate").map(claim_template),
-        _ => {}
+        "csi" => {
+            storage::driver_name(source.at("driver"));
+            source.some("nodePublishSecretRef").inspect(|secret| secret.needs(&["name"]));
+        }
+        "ephemeral" => source.if_some("volumeClaimTemplate", claim_template),
+        _ => older_source(kind, source),
     }
     for (other, _) in present {
         volume
             .at(if *other == "cephfs" { "cephFS" } else { other })
             .forbidden("may not specify more than 1 volume type");
+    }
+}
+
+fn older_source(kind: &str, source: Field) {
+    match kind {
+        "gcePersistentDisk" | "awsElasticBlockStore" => {
+            source.at("partition").within(0..=255, "must be between 1 and 255, inclusive")
+        }
+        "iscsi" => {
+            let name = source.at("iqn");
+            let known = name.is_blank() || ["iqn", "eui", "naa"].iter().any(|form| name.str().starts_with(form));
+            name.invalid_if(!known, "must be valid format starting with iqn, eui, or naa");
+            source.at("lun").within(0..=255, "must be between 0 and 255, inclusive");
+        }
+        "fc" => source.at("targetWWNs").required_if(
+            source["targetWWNs"].is_null() && source["wwids"].is_null(),
+            "must specify either targetWWNs or wwids, but not both",
+        ),
+        "flocker" => source.required_if(source.is_blank(), "one of datasetName and datasetUUID is required"),
+        "quobyte" => {
+            source.needed_because("registry", "must be a host:port pair or multiple pairs separated by commas");
+            source.needed("volume");
+        }
+        "azureDisk" => {
+            source.at("cachingMode").one_of(&["None", "ReadOnly", "ReadWrite"]);
+            source.at("kind").one_of(&["Dedicated", "Managed", "Shared"]);
+            let (start, form) = match source["kind"].str() {
+                "Managed" => (
+                    "/subscriptions/",
+                    "/subscriptions/{sub-id}/resourcegroups/{group-name}/providers/microsoft.compute/disks/{disk-id}",
+                ),
+                _ => ("https://", "https://{account-name}.blob.core.windows.net/{container-name}/{disk-name}.vhd"),
+            };
+            if !source["diskURI"].str().starts_with(start) {
+                source.at("diskURI").unsupported(&[form]);
+            }
+        }
+        _ => {}
     }
 }
 
