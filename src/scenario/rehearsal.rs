@@ -51,7 +51,11 @@ impl Trial {
                 images.values_mut().for_each(|image| image.serves = Some(false));
             }),
         ];
-        let (as_written, mut trial) = (self.run(), self.clone());
+        let (as_written, mut trial, mut all_at_once) = (self.run(), self.clone(), self.clone());
+        differences.iter().for_each(|(_, change)| change(&mut all_at_once));
+        if all_at_once.run().agrees_with(&as_written) {
+            return None;
+        }
         differences.into_iter().find_map(|(reason, change)| {
             change(&mut trial);
             (!trial.run().agrees_with(&as_written)).then(|| reason.into())

@@ -116,5 +116,7 @@ impl Drop for Real {
         if let Err(error) = self.finish() {
             tracing::warn!("cannot clean the cluster: {error}");
         }
+        // Not left to the last reference, which a client of the cluster may hold for ever.
+        self.remains.remove();
     }
 }

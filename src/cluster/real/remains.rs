@@ -96,14 +96,18 @@ impl Remains {
     pub fn is_left(&self) -> bool {
         self.0.is_left()
     }
+
+    /// Removes it all, unless it is left. What cannot be removed stays on the list for the next run.
+    pub fn remove(&self) {
+        if !self.is_left() && !(remove_listed(self.folder()) && fs::remove_dir_all(self.folder()).is_ok()) {
+            self.abandon();
+        }
+    }
 }
 
 impl Drop for Remains {
     fn drop(&mut self) {
-        // What could not be removed stays on the list for the next run.
-        if !self.is_left() && !remove_listed(self.folder()) {
-            self.0.abandon();
-        }
+        self.remove();
     }
 }
 

@@ -167,6 +167,11 @@ pub fn undress_status(pod: &mut Value) {
     }
 }
 
+/// A table's cells have no container around them, so only the names of absent images can be put right.
+pub fn undress_table(table: &mut Value) {
+    each(table, "rows").flat_map(|row| each(row, "cells")).for_each(|cell| undress_message(Some(cell)));
+}
+
 pub fn undress_message(message: Option<&mut Value>) {
     if let Some(Value::String(message)) = message.filter(|message| text(message).contains(ABSENT)) {
         *message = message.replace(ABSENT, "");

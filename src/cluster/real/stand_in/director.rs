@@ -68,6 +68,8 @@ impl Director {
         let stand_ins = self.stand_ins.clone();
         let path = "/api/v1/pods?watch=1&resourceVersion=0";
         let mut events = stand_ins.direct.send(Method::GET, path, "application/json", Default::default()).await?;
+        // Pods that went while there was no watch get no event, and a write to one fails for ever.
+        self.pods.values_mut().for_each(|pod| pod.object = Value::Null);
         let mut unread = Vec::new();
         loop {
             let wake_at = self.wake_at;
@@ -106,7 +108,7 @@ impl Director {
     }
 
     async fn direct(&mut self, uid: &str) {
-        let Some(pod) = self.pods.get_mut(uid) else { return };
+        let Some(pod) = self.pods.get_mut(uid).filter(|pod| !pod.object.is_null()) else { return };
         let again_at = match pod.direct(&self.stand_ins).await {
             Ok(()) => Some(pod.starts_at).filter(|moment| *moment > Instant::now()),
             Err(error) => {

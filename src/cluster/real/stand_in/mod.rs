@@ -217,6 +217,7 @@ impl StandIns {
         let casting = self.casting.clone();
         let undress = move |object: &mut Value| {
             costume::undress_status(object);
+            costume::undress_table(object);
             ["message", "note"].into_iter().for_each(|field| costume::undress_message(object.get_mut(field)));
             if let Some(spec) = pointer.and_then(|pointer| object.pointer_mut(pointer)) {
                 costume::undress(spec, &casting.image);

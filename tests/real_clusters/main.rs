@@ -1,0 +1,10 @@
+//! The `kubesquall` program on real clusters. `scripts/real-clusters` installs what the ignored tests need, and runs them.
+
+mod agreement;
+mod clean_up;
+mod existing;
+mod kinds;
+#[expect(dead_code, reason = "the harness' tests use the rest")]
+#[path = "../harness/program.rs"]
+mod program;
+mod support;
