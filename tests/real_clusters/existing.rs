@@ -55,7 +55,7 @@ if kubectl get deployment/operator -o yaml | grep -i 'kubesquall\|busybox'; then
 #[test]
 #[ignore = "needs root, a control plane and a kubelet"]
 fn stand_ins_really_fail_under_their_own_names() {
-    let script = "existing serve images.yaml -- bash inspect; kubectl get pods,deployments,configmap/made --ignore-not-found | wc -l";
+    let script = "existing serve images.yaml -- bash inspect; kubectl get pods,deployments,configmaps -o name | wc -l";
     let ran = with_node(&[("images.yaml", IMAGES), ("inspect", INSPECT)], script);
     ran.assert(
         0,
@@ -71,7 +71,7 @@ fn stand_ins_really_fail_under_their_own_names() {
             "through an upgrade\n",
         ],
     );
-    assert!(ran.stdout.ends_with("\n0\n"), "{}", ran.stdout);
+    assert!(ran.stdout.ends_with("\n1\n"), "only kube-root-ca.crt stays: {}", ran.stdout);
 }
 
 const KILLED: &str = r#"
