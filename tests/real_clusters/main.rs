@@ -4,7 +4,6 @@ mod agreement;
 mod clean_up;
 mod existing;
 mod kinds;
-#[expect(dead_code, reason = "the harness' tests use the rest")]
 #[path = "../harness/program.rs"]
 mod program;
 mod support;
