@@ -1,7 +1,11 @@
 //! Aggregated ClusterRoles: each holds the rules of the roles that it selects.
 
 use super::{agenda::Topic, context::Context, index::Selection};
-use crate::sim::{json::Json, resource::CLUSTER_ROLES, status::Result, write::Component};
+use crate::sim::{
+    json::{Json, json},
+    resource::CLUSTER_ROLES,
+    status::Result,
+};
 
 pub fn sync(cx: &mut Context, role: &Json) -> Result<()> {
     let Some(aggregation) = role.get("aggregationRule") else { return Ok(()) };
@@ -19,7 +23,6 @@ pub fn sync(cx: &mut Context, role: &Json) -> Result<()> {
     if rules == role["rules"].items() {
         return Ok(());
     }
-    let mut role = role.clone();
-    role.set("rules", rules);
-    cx.world.update(Component("clusterrole-aggregation-controller"), CLUSTER_ROLES, role).map(drop)
+    let applied = json!({"apiVersion": &role["apiVersion"], "kind": &role["kind"], "metadata": {"name": role.name()}, "rules": rules});
+    cx.world.apply("clusterrole-aggregation-controller", applied).map(drop)
 }

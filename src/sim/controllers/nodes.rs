@@ -191,8 +191,10 @@ fn disrupt(cx: &mut Context, pod: &Json, reason: &str, message: &str, fails: boo
     let mut status = pod["status"].clone();
     let mut target = condition("DisruptionTarget", true, reason, message);
     target.set("lastProbeTime", Json::Null);
+    target.set("observedGeneration", &pod["metadata"]["generation"]);
     conditions::set(&mut status, target, cx.now());
     if fails {
+        status.set("observedGeneration", &pod["metadata"]["generation"]);
         status.set("phase", "Failed");
     }
     cx.set_status(PODS, pod, status)

@@ -1,5 +1,7 @@
 //! The `exec` subresource of pods, over WebSocket. What a command answers is data on the image.
 
+use std::time::Duration;
+
 use futures::{SinkExt, StreamExt};
 use http::{HeaderValue, StatusCode, header};
 use hyper::upgrade::OnUpgrade;
@@ -26,6 +28,7 @@ use crate::{
 };
 
 const PROTOCOLS: [&str; 2] = ["v5.channel.k8s.io", "v4.channel.k8s.io"];
+const END_OF_INPUT: &[u8] = &[255, 0];
 const STDOUT: u8 = 1;
 const STDERR: u8 = 2;
 const OUTCOME: u8 = 3;
@@ -65,7 +68,7 @@ pub fn exec(sim: &Simulator, request: &Request, info: &RequestInfo) -> Result<Re
         ));
     };
     let frames = frames(reply, query_flag(uri, "stdout"), query_flag(uri, "stderr"), query_flag(uri, "tty"));
-    tokio::spawn(converse(upgrade.clone(), frames));
+    tokio::spawn(converse(upgrade.clone(), query_flag(uri, "stdin"), frames));
 
     let mut response = Response::new(wire::whole(""));
     *response.status_mut() = StatusCode::SWITCHING_PROTOCOLS;
@@ -99,8 +102,17 @@ fn frames(reply: &Reply, stdout: bool, stderr: bool, terminal: bool) -> Vec<Vec<
     sent.map(|(_, channel, text)| [&[channel], text.as_bytes()].concat()).collect()
 }
 
-async fn converse(upgrade: OnUpgrade, frames: Vec<Vec<u8>>) -> Result<(), BoxError> {
+async fn converse(upgrade: OnUpgrade, reads_input: bool, frames: Vec<Vec<u8>>) -> Result<(), BoxError> {
     let mut socket = WebSocketStream::from_raw_socket(TokioIo::new(upgrade.await?), Role::Server, None).await;
+    if reads_input {
+        let end_of_input = async {
+            while let Some(Ok(message)) = socket.next().await
+                && message.into_data() != END_OF_INPUT
+            {}
+        };
+        // Input need never end, as from a terminal, and the answer does not depend on it.
+        tokio::time::timeout(Duration::from_secs(1), end_of_input).await.ok();
+    }
     for frame in frames {
         socket.send(Message::binary(frame)).await?;
     }

@@ -50,6 +50,11 @@ impl History {
         self.grown.clone()
     }
 
+    /// The latest object written, once there have been enough writes for memory to matter.
+    pub(super) fn latest_of_many(&self) -> Option<&Json> {
+        self.changes.back().filter(|_| self.changes.len() > CAPACITY / 10).map(|change| &change.object)
+    }
+
     pub(super) fn push(&mut self, change: Change) {
         if self.changes.len() == CAPACITY
             && let Some(oldest) = self.changes.pop_front()

@@ -1,6 +1,7 @@
 //! What etcd holds: every object, and the recent changes that watches replay.
 
 mod history;
+mod sharing;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -104,6 +105,8 @@ impl Store {
     pub fn put(&mut self, resource: &Resource, mut object: Json) -> Json {
         let key = Key::of(resource, &object);
         self.stamp(&mut object);
+        let latest = self.table(resource).history.latest_of_many();
+        let object = latest.and_then(|latest| sharing::shared(&object, latest)).unwrap_or(object);
         let names = self.table(resource).namespaces.entry(key.namespace.clone()).or_default();
         let before = names.insert(key.name.clone(), object.clone());
         self.announce(Change { revision: self.revision, key, before, object: object.clone(), removed: false });

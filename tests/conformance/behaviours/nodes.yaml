@@ -119,7 +119,8 @@ behaviours:
     - GET /api/v1/~/events?fieldSelector=reason=FailedMount:
       until: {items.#: 1}
       quiet: true
-    - GET /api/v1/~/pods/p
+    - GET /api/v1/~/pods/p:
+      until: {status.containerStatuses.#: 1}
     - POST /api/v1/~/configmaps: {metadata: {name: settings}}
       quiet: true
     - GET /api/v1/~/events?fieldSelector=reason=FailedMount:
@@ -306,7 +307,7 @@ behaviours:
       until: *ready
   scheduler-cannot-spread-without-zones:
     - POST /api/v1/~/pods: *pod
-      set: {spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: example.test/rack, whenUnsatisfiable: DoNotSchedule}]}}
+      set: {spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: example.test/rack, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: *labels}}]}}
       quiet: true
     - *refused
   scheduler-finds-a-host-port-taken:
