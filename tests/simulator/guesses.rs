@@ -4,11 +4,13 @@ use k8s_openapi::api::{
     apps::v1::StatefulSet,
     batch::v1::Job,
     core::v1::{ConfigMap, PersistentVolumeClaim, Secret, Service, ServiceAccount},
-    rbac::v1::{Role, RoleBinding},
+    rbac::v1::{ClusterRole, ClusterRoleBinding, Role, RoleBinding},
+    storage::v1::StorageClass,
 };
+use kube::Api;
 use kubesquall::{Cluster, Image};
 use rstest::rstest;
-use serde_json::json;
+use serde_json::{from_value, json};
 
 use crate::support::*;
 
@@ -106,4 +108,29 @@ async fn the_cloud_supplies_volumes_and_addresses() {
     assert_eq!(get::<StatefulSet>(&cluster, "app").await["status"]["readyReplicas"], 2);
     assert_eq!(get::<PersistentVolumeClaim>(&cluster, "data-app-1").await["status"]["capacity"]["storage"], "1Gi");
     assert!(get::<Service>(&cluster, "app").await["status"]["loadBalancer"]["ingress"][0]["ip"].is_string());
+}
+
+#[rstest]
+#[case("persistentvolumes", "Bound")]
+#[case("*", "Pending")]
+#[tokio::test(start_paused = true)]
+async fn a_provisioner_is_one_that_may_make_volumes_but_not_everything(#[case] resource: &str, #[case] phase: &str) {
+    let cluster = Cluster::start().await;
+    let (metadata, how) = (json!({"name": "disks"}), Default::default());
+    let class = json!({"metadata": metadata, "provisioner": "example.test/disks"});
+    let role =
+        json!({"metadata": metadata, "rules": [{"apiGroups": [""], "resources": [resource], "verbs": ["create"]}]});
+    let binding = json!({
+        "metadata": metadata,
+        "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "disks"},
+        "subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": "default"}],
+    });
+    Api::<StorageClass>::all(cluster.client()).create(&how, &from_value(class).unwrap()).await.unwrap();
+    Api::<ClusterRole>::all(cluster.client()).create(&how, &from_value(role).unwrap()).await.unwrap();
+    Api::<ClusterRoleBinding>::all(cluster.client()).create(&how, &from_value(binding).unwrap()).await.unwrap();
+    let claim = json!({"storageClassName": "disks", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
+    create::<PersistentVolumeClaim>(&cluster, json!({"metadata": metadata, "spec": claim})).await;
+    deploy(&cluster, json!({})).await;
+    wait(10).await;
+    assert_eq!(get::<PersistentVolumeClaim>(&cluster, "disks").await["status"]["phase"], phase);
 }

@@ -75,7 +75,7 @@ async fn the_largest_supported_cluster_comes_up() {
         json!({"metadata": {"name": "app"}, "spec": {"selector": {"app": "app"}, "ports": [{"port": 80}]}}),
     )
     .await;
-    let pods = std::env::var("PODS").map_or(150_000, |pods| pods.parse().unwrap());
+    let pods = 150_000;
     create::<Deployment>(&cluster, workload(Some(pods), json!({}))).await;
     wait(30).await;
     assert_eq!(get::<Deployment>(&cluster, "app").await["status"]["availableReplicas"], pods);

@@ -57,27 +57,32 @@ pub fn fill_token(cx: &mut Context, secret: &Json) -> Result<()> {
 }
 
 impl Context<'_> {
-    /// If the simulator may guess: an account that may create that object, and under which a container has started.
-    /// While there is none, the task runs again when there may be.
-    pub fn presumed_maker(&mut self, object: &Key) -> Option<Str> {
+    /// If the simulator may guess: an account under which a container has started, and that may create `object` but
+    /// not `unless`. While there is none, the task runs again when there may be.
+    pub fn presumed_maker(&mut self, object: &Key, unless: Option<&Key>) -> Option<Str> {
         if !self.world.config.assume {
             return None;
         }
-        let request = RequestInfo {
-            verb: Verb::Create,
-            group: object.resource.group.clone(),
-            version: "v1".into(),
-            resource: object.resource.plural.clone(),
-            subresource: Str::default(),
-            namespace: object.namespace.clone(),
-            name: object.name.clone(),
-        };
-        let mut accounts = self.world.runtime.started_accounts.iter();
-        let maker = accounts.find(|(namespace, name)| auth::account_may(self.world, namespace, name, &request));
+        let maker = self.world.runtime.started_accounts.iter().find(|(namespace, name)| {
+            let may_create = |object: &Key| auth::account_may(self.world, namespace, name, &creation(object));
+            may_create(object) && !unless.is_some_and(may_create)
+        });
         let maker = maker.map(|(namespace, name)| format_str!("{namespace}/{name}"));
         if maker.is_none() {
             self.watch(Topic::Rights);
         }
         maker
+    }
+}
+
+fn creation(object: &Key) -> RequestInfo {
+    RequestInfo {
+        verb: Verb::Create,
+        group: object.resource.group.clone(),
+        version: "v1".into(),
+        resource: object.resource.plural.clone(),
+        subresource: Str::default(),
+        namespace: object.namespace.clone(),
+        name: object.name.clone(),
     }
 }

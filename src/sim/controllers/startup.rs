@@ -1,12 +1,15 @@
 //! What a new cluster holds besides its control plane: nodes, a storage class and the DNS server.
 
 use super::{Controllers, conditions, nodes};
-use crate::sim::{
-    json::{Json, Str, format_str, json},
-    resource::{DEPLOYMENTS, NODES, SERVICE_ACCOUNTS, SERVICES, STORAGE_CLASSES},
-    runtime::{CLUSTER_DNS_IMAGE, Machine},
-    world::World,
-    write::Component,
+use crate::{
+    sim::{
+        json::{Json, Str, format_str, json},
+        resource::{DEPLOYMENTS, NODES, SERVICE_ACCOUNTS, SERVICES, STORAGE_CLASSES},
+        runtime::{CLUSTER_DNS_IMAGE, Machine},
+        world::World,
+        write::Component,
+    },
+    trace::Event,
 };
 
 const INSTALLER: Component = Component("kubeadm");
@@ -31,7 +34,7 @@ pub fn populate(controllers: &mut Controllers, world: &mut World) {
     }
     for (resource, object) in objects {
         if let Err(status) = world.create(INSTALLER, resource, object) {
-            world.trace.record(crate::trace::Event::Gap { detail: status.message });
+            world.trace.record(Event::Gap { detail: status.message });
         }
     }
     controllers.settle(world);

@@ -161,7 +161,9 @@ fn provisioner_runs(cx: &mut Context, provisioner: &str) -> bool {
     if cx.world.config.storage.as_ref().is_some_and(|own| own.installed && own.provisioner == provisioner) {
         return true;
     }
-    let Some(maker) = cx.presumed_maker(&Key::new(VOLUMES, "", "")) else { return false };
+    // An account that may even create nodes may do anything, which is no sign of a provisioner.
+    let (volume, node) = (Key::new(VOLUMES, "", ""), Key::new(NODES, "", ""));
+    let Some(maker) = cx.presumed_maker(&volume, Some(&node)) else { return false };
     cx.world.record_once(Event::Assumption {
         detail: format!("provisioner {provisioner} runs under service account {maker}"),
     });

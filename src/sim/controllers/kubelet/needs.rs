@@ -116,7 +116,7 @@ fn guess(cx: &mut Context, pod: &Json, need: &Need, key: Key) {
     if present.is_some() && !cx.world.runtime.guessed.contains(&key) {
         return;
     }
-    let Some(maker) = cx.presumed_maker(&key) else { return };
+    let Some(maker) = cx.presumed_maker(&key, None) else { return };
     if !cx.has_waited(if cx.world.config.hurried { GRACE_TO_HURRY } else { GRACE }) {
         return;
     }

@@ -4,7 +4,7 @@ mod fit;
 mod neighbours;
 mod occupancy;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 pub use fit::{is_selected, pinned_node, ports_are_free, shortages, suits};
 use neighbours::Neighbours;
@@ -132,7 +132,7 @@ fn usable_claims(cx: &mut Context, pod: &Json) -> Result<Vec<Json>, String> {
 fn refuse(cx: &mut Context, pod: &Json, message: &str) -> Result<()> {
     cx.watch(Topic::Room);
     // A pod that cannot be placed is tried again at most once a second, however much happens.
-    cx.agenda.hold(cx.task.clone(), cx.elapsed() + cx.world.own_delay(std::time::Duration::from_secs(1)));
+    cx.agenda.hold(cx.task.clone(), cx.elapsed() + cx.world.own_delay(Duration::from_secs(1)));
     if pod.condition("PodScheduled").is_some_and(|condition| condition["message"] == message) {
         return Ok(());
     }
