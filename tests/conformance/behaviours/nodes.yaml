@@ -10,6 +10,8 @@ define:
   - &done {name: c, image: "example.test/busybox:1", command: ["true"]}
   - &sigill {name: c, image: "example.test/sigill:1"}
   - &ready {status.conditions.type=Ready.status: "True"}
+  - &succeeded {status.phase: Succeeded, status.conditions.type=PodReadyToStartContainers.status: "False"}
+  - &failed {status.phase: Failed, status.conditions.type=PodReadyToStartContainers.status: "False"}
   - &running
     - POST /api/v1/~/pods: *pod
       quiet: true
@@ -46,12 +48,12 @@ behaviours:
     - POST /api/v1/~/pods: {metadata: {name: p}, spec: {restartPolicy: Never, containers: [*done]}}
       quiet: true
     - GET /api/v1/~/pods/p:
-      until: {status.phase: Succeeded}
+      until: *succeeded
   pod-dies-on-an-illegal-instruction:
     - POST /api/v1/~/pods: {metadata: {name: p}, spec: {restartPolicy: Never, containers: [*sigill]}}
       quiet: true
     - GET /api/v1/~/pods/p:
-      until: {status.phase: Failed}
+      until: *failed
     - GET /api/v1/~/pods/p/log
   pod-is-built-for-another-cpu:
     - POST /api/v1/~/pods:
@@ -59,7 +61,7 @@ behaviours:
         spec: {restartPolicy: Never, containers: [{name: c, image: "example.test/wrongarch:1", terminationMessagePolicy: FallbackToLogsOnError}]}
       quiet: true
     - GET /api/v1/~/pods/p:
-      until: {status.phase: Failed}
+      until: *failed
     - GET /api/v1/~/pods/p/log
   pod-lacks-its-command:
     images: {example.test/busybox: {fails: command-not-found}}
@@ -67,7 +69,7 @@ behaviours:
       - POST /api/v1/~/pods: {metadata: {name: p}, spec: {restartPolicy: Never, containers: [{name: c, image: "example.test/busybox:1", command: [none]}]}}
         quiet: true
       - GET /api/v1/~/pods/p:
-        until: {status.phase: Failed}
+        until: *failed
   pod-backs-off:
     - POST /api/v1/~/pods: {metadata: {name: p}, spec: {containers: [*sigill]}}
       quiet: true
@@ -82,7 +84,8 @@ behaviours:
     - GET /api/v1/~/pods/p:
       until: {status.containerStatuses.0.state.waiting.reason: ImagePullBackOff}
       ignore: [status.containerStatuses.0.state.waiting.message]
-    - GET /api/v1/~/pods/p/log
+    - GET /api/v1/~/pods/p/log:
+      until: {message: 'container "c" in pod "p" is waiting to start: trying and failing to pull image'}
   pod-may-not-pull:
     - POST /api/v1/~/pods: {metadata: {name: p}, spec: {containers: [{name: c, image: "example.test/absent:1", imagePullPolicy: Never}]}}
       quiet: true
@@ -144,13 +147,13 @@ behaviours:
           containers: [*done]
       quiet: true
     - GET /api/v1/~/pods/p:
-      until: {status.phase: Succeeded}
+      until: *succeeded
   pod-fails-in-its-init-container:
     - POST /api/v1/~/pods: *pod
       set: {spec: {restartPolicy: Never, initContainers: [{name: first, image: "example.test/sigill:1"}]}}
       quiet: true
     - GET /api/v1/~/pods/p:
-      until: {status.phase: Failed}
+      until: *failed
     - GET /api/v1/~/pods/p/log
   pod-is-never-ready:
     images: {example.test/busybox: {fails: never-ready}}
