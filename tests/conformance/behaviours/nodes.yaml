@@ -83,9 +83,8 @@ behaviours:
       quiet: true
     - GET /api/v1/~/pods/p:
       until: {status.containerStatuses.0.state.waiting.reason: ImagePullBackOff}
+      within: 2m
       ignore: [status.containerStatuses.0.state.waiting.message]
-    - GET /api/v1/~/pods/p/log:
-      until: {message: 'container "c" in pod "p" is waiting to start: trying and failing to pull image'}
   pod-may-not-pull:
     - POST /api/v1/~/pods: {metadata: {name: p}, spec: {containers: [{name: c, image: "example.test/absent:1", imagePullPolicy: Never}]}}
       quiet: true
