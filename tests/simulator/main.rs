@@ -7,3 +7,5 @@ mod scale;
 mod streams;
 mod support;
 mod timings;
+mod tokens;
+mod webhooks;

@@ -120,3 +120,13 @@ pub async fn only_pod(cluster: &Cluster) -> String {
     assert_eq!(pods.len(), 1);
     pods[0].name_any()
 }
+
+/// Any request. A refusal is given as its code and message.
+pub async fn send(cluster: &Cluster, method: &str, path: &str, body: Value) -> Result<Value, String> {
+    let body = if body.is_null() { Vec::new() } else { body.to_string().into_bytes() };
+    let request = http::Request::builder().method(method).uri(path).header("content-type", "application/json");
+    cluster.client().request(request.body(body).unwrap()).await.map_err(|error| match error {
+        kube::Error::Api(status) => format!("{} {}", status.code, status.message),
+        other => other.to_string(),
+    })
+}

@@ -4,7 +4,7 @@ use crate::sim::{
     auth::{Access, Target, User, decide},
     cel::{Scope, Value, to_value},
     json::{Json, json},
-    resource::NAMESPACES,
+    resource::{NAMESPACES, Resource},
     selector::LabelSelector,
     status::aggregate,
     world::World,
@@ -31,6 +31,7 @@ impl Subject<'_> {
 
     fn operation(&self) -> &'static str {
         match self.attempt.operation {
+            Operation::Create if self.attempt.subresource == "exec" => "CONNECT",
             Operation::Create => "CREATE",
             Operation::Update => "UPDATE",
             Operation::Delete => "DELETE",
@@ -48,16 +49,24 @@ impl Subject<'_> {
                 let (whole, part) = item.split_once('/').unwrap_or((item, ""));
                 (whole == "*" || whole == resource.plural) && (part == "*" || part == subresource)
             };
-            let is_equivalent =
-                |other: &str| holder["matchPolicy"] != "Exact" && self.world.registry.find(resource, other).is_some();
-            lists("apiGroups", &resource.group)
-                && listed("resources").any(covers)
+            let is_exact = lists("apiGroups", &resource.group) && lists("apiVersions", version);
+            let names_equivalent =
+                |group: &str| listed("apiVersions").any(|other| self.is_also_served_as(group, other));
+            listed("resources").any(covers)
                 && lists("operations", self.operation())
-                && (lists("apiVersions", version) || listed("apiVersions").any(is_equivalent))
+                && (is_exact || (holder["matchPolicy"] != "Exact" && listed("apiGroups").any(names_equivalent)))
                 && rule["scope"] != if is_namespaced { "Cluster" } else { "Namespaced" }
                 && (listed("resourceNames").len() == 0
                     || listed("resourceNames").any(|name| name == self.either().name()))
         })
+    }
+
+    /// Either may be `*`.
+    fn is_also_served_as(&self, group: &str, version: &str) -> bool {
+        let (own, registry) = (self.attempt.resource, &self.world.registry);
+        let other = Resource::new(if group == "*" { &own.group } else { group }, &own.plural);
+        let found = if version == "*" { registry.stored(&other) } else { registry.find(&other, version) };
+        found.zip(registry.stored(own)).is_some_and(|(other, own)| other.stored == own.stored)
     }
 
     /// Whether the `namespaceSelector` and `objectSelector` of `holder` take this write.
@@ -118,7 +127,7 @@ impl Subject<'_> {
             ("authorizer", &json!({"authorizer": true})),
             ("authorizer.requestResource", &own_check),
         ] {
-            scope.bind(name, Ok(to_value(value, &Json::Null)));
+            scope.bind(name, Ok(to_value(value)));
         }
         act(&mut scope)
     }
@@ -132,7 +141,7 @@ impl Subject<'_> {
         asked.get("authorizer")?;
         if !args.is_empty() {
             asked.set(method, Vec::from_iter(args.iter().map(|arg| text(arg).str().to_owned())).join(":"));
-            return Some(to_value(&asked, &Json::Null));
+            return Some(to_value(&asked));
         }
         let [verb, group, resource, subresource, namespace, name] =
             ["check", "group", "resource", "subresource", "namespace", "name"].map(|key| asked[key].str());

@@ -1,6 +1,7 @@
 //! The admission chain, in the API server's order.
 
 mod defaults;
+mod expressions;
 mod limits;
 mod matching;
 mod pods;
@@ -10,12 +11,13 @@ mod security;
 mod usage;
 mod webhook;
 
+pub use expressions::{check_condition, check_policy};
 pub use usage::{counted_resource, quota_usage};
 
 use super::{
     auth,
     json::{Json, json},
-    resource::NAMESPACES,
+    resource::{NAMESPACES, SERVICE_ACCOUNTS},
     status::{Result, Status},
     world::World,
     write::{Attempt, Operation},
@@ -43,6 +45,9 @@ pub fn validate(world: &mut World, attempt: &mut Attempt, object: &Json) -> Resu
         {
             limits::check(world, attempt.namespace, object).map_err(|why| refuse(attempt, why))?;
         }
+        if attempt.resource == SERVICE_ACCOUNTS {
+            attempt.warnings.extend(pods::limit_warning(object, attempt.old));
+        }
         security::check(world, attempt, object)?;
         match (attempt.resource.parts(), attempt.subresource) {
             (("scheduling.k8s.io", "priorityclasses"), "") => pods::check_single_default(world, object),
@@ -52,7 +57,9 @@ pub fn validate(world: &mut World, attempt: &mut Attempt, object: &Json) -> Resu
         }
         .map_err(|why| refuse(attempt, why))?;
     }
-    policy::validate(world, attempt, object)?;
+    if !is_review(attempt) {
+        policy::validate(world, attempt, object)?;
+    }
     webhook::validate(world, attempt, object)?;
     world.end_write();
     if is_kept && matches!(attempt.subresource, "" | "resize") { quota::charge(world, attempt, object) } else { Ok(()) }
@@ -95,11 +102,14 @@ fn check_namespace(world: &World, attempt: &Attempt, object: &Json) -> Result<()
         let is_refused = attempt.resource == NAMESPACES && attempt.old.is_some_and(is_immortal);
         return if is_refused { Err(forbidden(attempt, object, "this namespace may not be deleted")) } else { Ok(()) };
     }
-    if name.is_empty() || attempt.resource == NAMESPACES {
+    if name.is_empty() || attempt.resource == NAMESPACES || is_review(attempt) {
         return Ok(());
     }
     let namespace = world.store.get(NAMESPACES, "", name).ok_or_else(|| Status::not_found(NAMESPACES, name))?;
-    if attempt.operation == Operation::Update || namespace["status"]["phase"] != "Terminating" {
+    if attempt.operation == Operation::Update
+        || attempt.subresource == "exec"
+        || namespace["status"]["phase"] != "Terminating"
+    {
         return Ok(());
     }
     let why = format!("unable to create new content in namespace {name} because it is being terminated");
@@ -109,6 +119,10 @@ fn check_namespace(world: &World, attempt: &Attempt, object: &Json) -> Result<()
         .details
         .set("causes", json!([{"reason": "NamespaceTerminating", "message": message, "field": "metadata.namespace"}]));
     Err(status)
+}
+
+fn is_review(attempt: &Attempt) -> bool {
+    matches!(attempt.resource.group.as_str(), "authentication.k8s.io" | "authorization.k8s.io")
 }
 
 fn forbidden(attempt: &Attempt, object: &Json, why: &str) -> Status {

@@ -12,12 +12,12 @@ use crate::sim::{
 };
 
 const TOKEN_VOLUME_PREFIX: &str = "kube-api-access-";
+const LIMITS_SECRETS: &str = "kubernetes.io/enforce-mountable-secrets";
 const TOKEN_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 pub fn service_account(world: &mut World, namespace: &str, pod: &mut Json) -> Result<(), String> {
     if !pod.annotations()["kubernetes.io/config.mirror"].is_null() {
-        let names_account = !pod["spec"]["serviceAccountName"].is_null();
-        return if names_account { Err("a mirror pod may not reference service accounts".into()) } else { Ok(()) };
+        return check_mirror(&pod["spec"]).map_err(|what| format!("a mirror pod may not {what}"));
     }
     let spec = pod.at("spec");
     spec.set_default("serviceAccountName", "default");
@@ -36,7 +36,63 @@ pub fn service_account(world: &mut World, namespace: &str, pod: &mut Json) -> Re
     if spec["imagePullSecrets"].items().is_empty() {
         spec.set_or_remove("imagePullSecrets", &account["imagePullSecrets"]);
     }
-    Ok(())
+    let is_limited = account.annotations()[LIMITS_SECRETS] == "true";
+    let is_listed = |list: &str, name: &Json| account[list].items().iter().any(|secret| secret["name"] == *name);
+    match is_limited.then(|| secret_uses(spec)).into_iter().flatten().find(|(list, name, _)| !is_listed(list, name)) {
+        Some((list, name, user)) => {
+            let (account, kind) = (account.name(), list.trim_end_matches('s'));
+            Err(format!(
+                "{user}={name} is not allowed because service account {account} does not reference that {kind}"
+            ))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The warning for an account that starts to limit its pods' Secrets.
+pub fn limit_warning(account: &Json, old: Option<&Json>) -> Option<String> {
+    let limits = |account: &Json| account.annotations().get(LIMITS_SECRETS).is_some();
+    let advice = "deprecated in v1.32+; prefer separate namespaces to isolate access to mounted secrets";
+    (limits(account) && !old.is_some_and(limits)).then(|| format!("metadata.annotations[{LIMITS_SECRETS}]: {advice}"))
+}
+
+fn check_mirror(spec: &Json) -> Result<(), &'static str> {
+    let mut sources = spec["volumes"].items().iter().flat_map(|volume| volume["projected"]["sources"].items());
+    if !spec["serviceAccountName"].is_null() {
+        Err("reference service accounts")
+    } else if !secret_uses(spec).is_empty() {
+        Err("reference secrets")
+    } else if sources.any(|source| !source["serviceAccountToken"].is_null()) {
+        Err("use ServiceAccountToken volume projections")
+    } else {
+        Ok(())
+    }
+}
+
+/// Each Secret that a pod names: the list of an account that would permit it, its name, and what uses it.
+fn secret_uses(spec: &Json) -> Vec<(&'static str, &Json, String)> {
+    let volumes = spec["volumes"].items().iter().filter_map(|volume| volume["secret"].get("secretName"));
+    let mut uses: Vec<_> = volumes.map(|name| ("secrets", name, "volume with secret.secretName".into())).collect();
+    for (list, called) in [("initContainers", "init container"), ("containers", "container")] {
+        for container in spec[list].items() {
+            let variables = container["env"].items().iter().filter_map(|variable| {
+                Some((variable["valueFrom"]["secretKeyRef"].get("name")?, format!("envVar {}", variable["name"].str())))
+            });
+            let sources = container["envFrom"].items().iter().filter_map(|source| source["secretRef"].get("name"));
+            uses.extend(variables.chain(sources.map(|name| (name, "envFrom".into()))).map(|(name, how)| {
+                (
+                    "secrets",
+                    name,
+                    format!("{called} {} with {how} referencing secret.secretName", container["name"].str()),
+                )
+            }));
+        }
+    }
+    let pulls = spec["imagePullSecrets"].items().iter().enumerate();
+    uses.extend(
+        pulls.map(|(index, secret)| ("imagePullSecrets", &secret["name"], format!("imagePullSecrets[{index}].name"))),
+    );
+    uses
 }
 
 fn mount_token(world: &mut World, spec: &mut Json) {

@@ -9,6 +9,7 @@ use super::{
 use crate::sim::{
     callout::{Failure, Webhook},
     json::{Json, json},
+    patch::operations,
     resource::{MUTATING_WEBHOOKS, Resource, VALIDATING_WEBHOOKS},
     status::{Result, Status},
     world::World,
@@ -52,8 +53,7 @@ pub fn mutate(
 /// Whether the webhook answered.
 fn patch(world: &mut World, attempt: &mut Attempt, object: &mut Json, id: &str, hook: &Json) -> Result<bool> {
     let Some(response) = consult(world, attempt, object, id, hook)? else { return Ok(false) };
-    let text = STANDARD.decode(response["patch"].str()).unwrap_or_default();
-    let Ok(json_patch::Patch(steps)) = serde_json::from_slice(&text) else { return Ok(true) };
+    let steps = response["patch"].items();
     if steps.is_empty() {
         return Ok(true);
     }
@@ -63,13 +63,29 @@ fn patch(world: &mut World, attempt: &mut Attempt, object: &mut Json, id: &str, 
             "admission webhook {name} attempted to modify the object, which is not supported for this operation"
         )));
     }
-    let mut value = object.to_value();
-    json_patch::patch(&mut value, &steps).map_err(|error| Status::internal(&error.to_string()))?;
-    let patched = Json::from(&value);
+    let patched = steps.iter().try_fold(object.clone(), |so_far, step| {
+        operations::apply(&so_far, std::slice::from_ref(step)).ok_or_else(|| Status::internal(&why_inapplicable(step)))
+    })?;
     let kind = world.registry.by_kind(object["apiVersion"].str(), object["kind"].str());
     let decoded = kind.map(|kind| kind.decode(&patched, object)).transpose().map_err(|why| Status::internal(&why))?;
     *object = decoded.map_or(patched, |decoded| decoded.value);
     Ok(true)
+}
+
+fn why_inapplicable(step: &Json) -> String {
+    let (operation, path) = (step["op"].str(), step["path"].str());
+    let key = path.rsplit('/').next().unwrap_or_default();
+    match operation {
+        "test" => format!("testing value {path} failed: test failed"),
+        "remove" => {
+            format!("error in remove for path: '{path}': Unable to remove nonexistent key: {key}: missing value")
+        }
+        "add" => format!("add operation does not apply: doc is missing path: {path:?}: missing value"),
+        "replace" | "move" | "copy" => {
+            format!("{operation} operation does not apply: doc is missing path: {path}: missing value")
+        }
+        _ => format!("Unexpected kind: {operation}"),
+    }
 }
 
 pub fn validate(world: &mut World, attempt: &mut Attempt, object: &Json) -> Result<()> {
@@ -107,20 +123,18 @@ fn consult(world: &mut World, attempt: &mut Attempt, object: &Json, id: &str, ho
     };
     let outcome = world.call_webhook(&webhook, review)?.and_then(|answer| {
         let is_mutating = hook.get("reinvocationPolicy").is_some();
-        answer
-            .map(|answer| verified(answer["response"].clone(), is_mutating))
-            .transpose()
-            .map_err(|why| Failure::Nonsense(why.into()))
+        answer.map(|answer| verified(answer["response"].clone(), is_mutating)).transpose()
     });
     let response = match outcome {
         Ok(Some(response)) => response,
         Err(failure) if !is_optional => {
-            let why = match failure {
-                Failure::Setup(why) => format!("could not get REST client: {why}"),
-                Failure::Call(why) => format!("failed to call webhook: {why}"),
-                Failure::Nonsense(why) => format!("received invalid webhook response: {why}"),
+            let (stage, why) = match &failure {
+                Failure::Setup(why) => ("could not get REST client", why),
+                Failure::Call(why) => ("failed to call webhook", why),
+                Failure::Nonsense(why) => ("received invalid webhook response", why),
+                Failure::Patch(why) => ("received undecodable patch in webhook response", why),
             };
-            return Err(Status::internal(&format!("failed calling webhook {name}: {why}")));
+            return Err(Status::internal(&format!("failed calling webhook {name}: {stage}: {why}")));
         }
         _ => return Ok(None),
     };
@@ -128,14 +142,26 @@ fn consult(world: &mut World, attempt: &mut Attempt, object: &Json, id: &str, ho
     if response["allowed"].is_true() { Ok(Some(response)) } else { Err(denial(name, &response["status"])) }
 }
 
-fn verified(response: Json, is_mutating: bool) -> Result<Json, &'static str> {
-    match (is_mutating, response["patch"].str().is_empty(), response["patchType"].is_null()) {
-        (false, false, _) => Err("validating webhook may not return response.patch"),
-        (false, _, false) => Err("validating webhook may not return response.patchType"),
-        (true, false, true) => Err("webhook returned response.patch but not response.patchType"),
-        (true, true, false) => Err("webhook returned response.patchType but not response.patch"),
-        _ => Ok(response),
-    }
+/// The response, with its patch decoded.
+fn verified(mut response: Json, is_mutating: bool) -> Result<Json, Failure> {
+    let why = match (is_mutating, response["patch"].str().is_empty(), response["patchType"].is_null()) {
+        (_, true, true) => return Ok(response),
+        (false, false, _) => "validating webhook may not return response.patch",
+        (false, ..) => "validating webhook may not return response.patchType",
+        (true, false, true) => "webhook returned response.patch but not response.patchType",
+        (true, true, false) => "webhook returned response.patchType but not response.patch",
+        (true, false, false) => {
+            let undecodable =
+                || Failure::Patch("json: cannot unmarshal object into Go value of type jsonpatch.Patch".into());
+            let steps = STANDARD.decode(response["patch"].str()).ok().and_then(|text| Json::parse(&text).ok());
+            response.set(
+                "patch",
+                steps.filter(|steps| matches!(steps, Json::Array(_) | Json::Null)).ok_or_else(undecodable)?,
+            );
+            return Ok(response);
+        }
+    };
+    Err(Failure::Nonsense(why.into()))
 }
 
 fn denial(name: &Json, given: &Json) -> Status {

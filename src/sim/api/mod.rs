@@ -72,6 +72,13 @@ pub async fn answer(sim: &Simulator, request: Request) -> Response {
 }
 
 fn route(world: &mut World, request: &Request, info: &RequestInfo) -> Result<Route> {
+    if let Some(why) = auth::incomplete_impersonation(request.headers()) {
+        let text = format!(
+            "Internal Server Error: {:?}: {why}\n",
+            request.uri().path_and_query().map_or("", |path| path.as_str())
+        );
+        return Ok(Route::Answered(wire::respond_text(StatusCode::INTERNAL_SERVER_ERROR, text)));
+    }
     let user = auth::check(world, request, info)?;
     if let Some(service) = aggregated(world, &info.group, &info.version) {
         return match (service.holds("Available"), info.resource.is_empty()) {
@@ -127,7 +134,10 @@ fn page_not_found() -> Response {
 async fn serve(sim: &Simulator, call: Call) -> Result<Response> {
     call.check_method()?;
     match (call.info.resource.as_str(), call.info.subresource.as_str()) {
-        ("pods", "exec") => return runtime::exec(sim, &call.request, &call.info),
+        ("pods", "exec") => {
+            sim.with_calls(|world| writes::admit_exec(world, &call)).await?;
+            return runtime::exec(sim, &call.request, &call.info);
+        }
         ("pods", "log") => return runtime::log(sim, &call.request, &call.info),
         (resource, subresource @ ("attach" | "portforward" | "proxy")) => {
             return Err(Status::not_modelled(&format!("{resource}/{subresource}")));

@@ -51,6 +51,21 @@ pub fn perform(world: &mut World, call: &Call, warnings: &mut Vec<String>) -> Re
     result
 }
 
+/// Admission has its say before a command is run in a pod.
+pub fn admit_exec(world: &mut World, call: &Call) -> Result<()> {
+    let mut options = json!({"apiVersion": "v1", "kind": "PodExecOptions", "metadata": {"name": &call.info.name}});
+    for (key, value) in form_urlencoded::parse(call.request.uri().query().unwrap_or_default().as_bytes()) {
+        match &*key {
+            "command" => options.at("command").items_mut().push(Json::from(&*value)),
+            "container" => options.set("container", &*value),
+            "stdin" | "stdout" | "stderr" | "tty" if call.query.flag(&key) == Some(true) => options.set(&key, true),
+            _ => {}
+        }
+    }
+    let write = Write::by("", &call.kind, "exec", &call.info.namespace);
+    Write { user: &call.user, ..write }.admit_unstored(world, &mut options)
+}
+
 /// The body, as the kind that the path takes.
 fn decode(call: &Call, write: &mut Write) -> Result<Json> {
     let carried = match write.subresource {
@@ -92,12 +107,16 @@ fn create(world: &mut World, call: &Call, write: &mut Write) -> Result<Reply> {
         }
         ("TokenRequest", _) => {
             let kind = call.kind.carrying("authentication.k8s.io/v1", "TokenRequest");
+            object.at("spec").set_default("expirationSeconds", 3600);
             write.record_creation(world, &kind, &mut object);
+            object.at("metadata").set_default("name", name);
+            write.admit_unstored(world, &mut object)?;
             let answer = auth::request_token(world, write.namespace, name, object)?;
             return Ok(Reply::Object(201, kind.tidy(answer, &Json::Null)));
         }
         (_, "authentication.k8s.io" | "authorization.k8s.io") => {
             write.record_creation(world, &call.kind, &mut object);
+            write.admit_unstored(world, &mut object)?;
             let answer = auth::review(world, &call.user, resource, write.namespace, object)?;
             return Ok(Reply::Object(201, call.kind.tidy(answer, &Json::Null)));
         }

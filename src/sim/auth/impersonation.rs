@@ -8,14 +8,9 @@ use super::{
     rbac::{Access, Target},
     require,
 };
-use crate::sim::{
-    json::Str,
-    status::{Result, Status},
-    world::World,
-};
+use crate::sim::{json::Str, status::Result, world::World};
 
-/// The user that `requester` asks to act as, if they may.
-pub fn apply(world: &World, requester: User, headers: &HeaderMap) -> Result<User> {
+fn requested(headers: &HeaderMap) -> User {
     let values = |name: &str| -> Vec<Str> {
         headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()).into()).collect()
     };
@@ -25,12 +20,14 @@ pub fn apply(world: &World, requester: User, headers: &HeaderMap) -> Result<User
         let key = header.as_str().strip_prefix("impersonate-extra-")?;
         Some((percent_decode_str(key).decode_utf8_lossy().into(), values(header.as_str())))
     });
-    let mut user = User { name, uid, groups, extra: extra.collect() };
-    if user == User::default() {
-        return Ok(requester);
-    }
+    User { name, uid, groups, extra: extra.collect() }
+}
+
+/// The user that `requester` asks to act as, if they may.
+pub fn apply(world: &World, requester: User, headers: &HeaderMap) -> Result<User> {
+    let mut user = requested(headers);
     if user.name.is_empty() {
-        return Err(nobody_named(&user));
+        return Ok(requester);
     }
 
     let may = |group, resource, subresource, namespace, name| {
@@ -60,12 +57,14 @@ pub fn apply(world: &World, requester: User, headers: &HeaderMap) -> Result<User
     Ok(user)
 }
 
-fn nobody_named(user: &User) -> Status {
+/// The complaint about a request that asks for groups or other traits, but for no user.
+pub fn incomplete_impersonation(headers: &HeaderMap) -> Option<String> {
+    let user = Some(requested(headers)).filter(|user| user.name.is_empty() && *user != User::default())?;
     let groups = user.groups.iter().map(|group| format!("{{Group  {group}    }}"));
     let extra = user.extra.iter().flat_map(|(key, values)| {
         values.iter().map(move |value| format!("{{UserExtra  {value}  authentication.k8s.io/v1  {key}}}"))
     });
     let uid = (!user.uid.is_empty()).then(|| format!("{{UID  {}  authentication.k8s.io/v1  }}", user.uid));
     let requested: Vec<String> = groups.chain(extra).chain(uid).collect();
-    Status::internal(&format!("requested [{}] without impersonating a user", requested.join(" ")))
+    Some(format!("requested [{}] without impersonating a user", requested.join(" ")))
 }

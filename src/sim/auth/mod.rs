@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 pub use escalation::prevent_escalation;
 use http::header;
+pub use impersonation::incomplete_impersonation;
 pub use rbac::{Access, Target, decide};
 pub use review::review;
 pub use token::{legacy_token, request_token};

@@ -100,6 +100,22 @@ fn spec_errors(spec: &Json, names_user: bool) -> Vec<FieldError> {
         }
         _ => {}
     }
+    for key in ["fieldSelector", "labelSelector"] {
+        let Some(selector) = spec["resourceAttributes"].get(key) else { continue };
+        let path = format!("spec.resourceAttributes.{key}");
+        errors.extend(match (selector.get("rawSelector"), selector.get("requirements")) {
+            (Some(raw), Some(_)) => Some(FieldError::invalid(
+                format!("{path}.rawSelector"),
+                raw,
+                "may not specified at the same time as requirements",
+            )),
+            (None, None) => {
+                let detail = format!("when {path} is specified, requirements or rawSelector is required");
+                Some(FieldError::required(format!("{path}.requirements"), &detail))
+            }
+            _ => None,
+        });
+    }
     if names_user && spec["user"].str().is_empty() && spec["groups"].items().is_empty() {
         errors.push(FieldError::invalid("spec.user", "", "at least one of user or group must be specified"));
     }

@@ -63,7 +63,6 @@ pub fn request_token(world: &mut World, namespace: &str, name: &str, mut request
     let account = world.store.get(SERVICE_ACCOUNTS, namespace, name).cloned();
     let account = account.ok_or_else(|| Status::not_found(SERVICE_ACCOUNTS, name))?;
     let spec = request.at("spec");
-    spec.set_default("expirationSeconds", 3600);
     spec.set_default("boundObjectRef", Json::Null);
     if spec["audiences"].items().is_empty() {
         spec.set("audiences", json!([ISSUER]));

@@ -31,6 +31,7 @@ use super::{
 use crate::{clock::Clock, sim::json::Json};
 
 pub const UNKNOWN_AUTHORITY: &str = "tls: failed to verify certificate: x509: certificate signed by unknown authority";
+const NOT_JSON: &str = r#"couldn't get version/kind; json parse error: json: cannot unmarshal string into Go value of type struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }"#;
 const LARGEST_ANSWER: usize = 16 << 20;
 
 pub struct Post {
@@ -92,6 +93,7 @@ impl Post {
     }
 
     fn connector(&self) -> Result<TlsConnector, rustls::Error> {
+        #[expect(deprecated, reason = "kube uses ring too, and the other provider needs a C toolchain")]
         let provider = ring::default_provider();
         let verifier = Verifier { roots: self.roots.clone(), algorithms: provider.signature_verification_algorithms };
         let config = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()?;
@@ -116,8 +118,7 @@ impl Post {
                 }
             }));
         }
-        let answer = Json::parse(body)
-            .map_err(|error| Failure::Call(format!("couldn't get version/kind; json parse error: {error}")))?;
+        let answer = Json::parse(body).map_err(|_| Failure::Call(NOT_JSON.into()))?;
         let (sent, uid) = (&self.review, answer["response"]["uid"].str());
         let kind =
             |review: &Json| format!("{}, Kind={}", review["apiVersion"].as_str().unwrap_or("/"), review["kind"].str());

@@ -36,6 +36,7 @@ pub enum Failure {
     Setup(String),
     Call(String),
     Nonsense(String),
+    Patch(String),
 }
 
 impl World {
@@ -106,4 +107,22 @@ fn is_loopback(uri: &Uri) -> bool {
 
 pub(super) fn failed_post(url: &str, why: &str) -> Failure {
     Failure::Call(format!("Post {url:?}: {why}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("https://127.0.0.1:8443/a", true)]
+    #[case("https://[::1]:8443", true)]
+    #[case("https://localhost", true)]
+    #[case("https://localhost.example.test", false)]
+    #[case("https://127.0.0.1@example.test", false)]
+    #[case("https://192.0.2.1", false)]
+    fn tells_loopback_from_the_rest(#[case] url: &str, #[case] expected: bool) {
+        assert_eq!(is_loopback(&url.parse().unwrap()), expected);
+    }
 }

@@ -7,7 +7,8 @@ use kube_cel::cel::{
     common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValue, operators as op},
 };
 
-use super::{describe, parse, types::Type, value::names_a_type};
+use super::{describe, library::call_library, parse, types::Type, value::names_a_type};
+use crate::sim::pattern;
 
 /// The functions that give a boolean, an integer, a string, and anything else.
 const TESTS: &str = "contains startsWith endsWith matches hasValue isSorted isURL isQuantity isInteger isLessThan \
@@ -33,7 +34,7 @@ pub struct Checked {
 /// Checks an expression against the variables that it will have.
 pub fn check(source: &str, variables: &[(&str, Type)]) -> Result<Checked, String> {
     let tree = parse(source)?;
-    let mut checker = Checker { variables: variables.to_vec(), errors: Vec::new(), cost: 0 };
+    let mut checker = Checker { variables: variables.to_vec(), errors: Vec::new(), cost: 0, is_formatting: false };
     let result = checker.visit(&tree);
     if !checker.errors.is_empty() {
         return Err(describe(source, &checker.errors));
@@ -45,6 +46,8 @@ struct Checker<'a> {
     variables: Vec<(&'a str, Type)>,
     errors: Vec<(u64, String)>,
     cost: u64,
+    /// Whether this is within a call of `format`, whose list may mix types.
+    is_formatting: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -93,6 +96,12 @@ impl<'a> Checker<'a> {
             Expr::List(list) => {
                 self.charge(10);
                 let items: Vec<Type> = list.elements.iter().map(|item| self.visit(item)).collect();
+                let odd = items.iter().position(|item| {
+                    item.is_plain() && items[0].is_plain() && item.to_string() != items[0].to_string()
+                });
+                if let Some(odd) = odd.filter(|_| !self.is_formatting) {
+                    self.fail(&list.elements[odd], format!("expected type '{}' but found '{}'", items[0], items[odd]));
+                }
                 let alike =
                     |first: &&Type| first.is_plain() && items.iter().all(|item| item.to_string() == first.to_string());
                 Type::List(items.first().filter(alike).cloned().unwrap_or(Type::Unknown).into(), items.len() as u64)
@@ -160,7 +169,8 @@ impl<'a> Checker<'a> {
             _ => {}
         }
         let mut operands: Vec<Type> = call.target.iter().map(|target| self.visit(target)).collect();
-        let outer = self.variables.len();
+        let (outer, was_formatting) = (self.variables.len(), self.is_formatting);
+        self.is_formatting |= name == "format";
         let declared = match name {
             "optMap" | "optFlatMap" | "sortBy" => 1,
             "all" | "exists" | "existsOne" | "exists_one" | "transformList" | "transformMap" | "transformMapEntry" => 2,
@@ -173,16 +183,24 @@ impl<'a> Checker<'a> {
             }
         }
         self.variables.truncate(outer);
+        self.is_formatting = was_formatting;
         self.charge(cost_of(name, &operands));
+        if let Some(last @ IdedExpr { expr: Expr::Literal(LiteralValue::String(text)), .. }) = call.args.last() {
+            let is_flawed = match name {
+                "matches" => pattern::flaw(text.inner()).is_some(),
+                "duration" | "timestamp" => call_library(name, None, vec![text.inner().into()]).is_err(),
+                _ => false,
+            };
+            if is_flawed {
+                self.fail(last, format!("invalid {name} argument"));
+            }
+        }
         if !name.starts_with(char::is_alphabetic) {
             return self.operator(node, call, &operands);
         }
         match (name, operands.as_slice()) {
-            ("value" | "orValue", [Type::Optional(inner), ..]) => (**inner).clone(),
-            (
-                "size" | "contains" | "startsWith" | "endsWith" | "matches",
-                [Type::Int | Type::Bool | Type::Double, rest @ ..],
-            ) if rest.iter().all(Type::is_plain) => {
+            ("value" | "orValue", [Type::Optional(inner), ..]) if **inner != Type::Dyn => (**inner).clone(),
+            _ if operands.iter().all(Type::is_plain) && !takes(name, &operands) => {
                 let receivers = usize::from(call.target.is_some());
                 let receiver = if receivers == 1 { format!("{}.", operands[0]) } else { String::new() };
                 let applied = format!("{receiver}({})", listed(&operands[receivers..]));
@@ -213,7 +231,9 @@ impl<'a> Checker<'a> {
             }
             (op::IN, [item, Type::List(listed, _)]) => (item.to_string() == listed.to_string(), Type::Bool),
             (op::IN | op::NOT_STRICTLY_FALSE, _) => (true, Type::Bool),
-            (op::INDEX, [holder, _]) => (true, holder.item()),
+            (op::INDEX, [holder, place]) => {
+                (place.passes_for(&if let Type::Map(..) = holder { Type::String(0) } else { Type::Int }), holder.item())
+            }
             (op::ADD, [Type::String(left), Type::String(right)]) => (true, Type::String(left.saturating_add(*right))),
             (op::ADD, [Type::List(..), Type::List(..)]) | (op::OPT_INDEX, _) => (true, Type::Unknown),
             (_, [first, ..]) if is_number(first) && alike => (true, first.clone()),
@@ -224,6 +244,17 @@ impl<'a> Checker<'a> {
 
     fn no_overload(&mut self, node: &IdedExpr, name: &str, operands: &[Type]) -> Type {
         self.fail(node, format!("found no matching overload for '{name}' applied to '({})'", listed(operands)))
+    }
+}
+
+/// False only where it is certain that a function has no overload for these operands.
+fn takes(function: &str, operands: &[Type]) -> bool {
+    match (function, operands) {
+        ("size", [operand]) => matches!(operand, Type::String(_) | Type::List(..) | Type::Map(..)),
+        ("contains" | "startsWith" | "endsWith" | "matches", _) => {
+            matches!(operands, [Type::String(_), Type::String(_)])
+        }
+        _ => true,
     }
 }
 

@@ -1,30 +1,26 @@
 //! Evaluating an expression.
 
-use std::{
-    cmp::Ordering,
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, LazyLock},
-};
+use std::{cmp::Ordering, sync::Arc};
 
-use kube_cel::{
-    KubeCelExt,
-    cel::{
-        Context, ExecutionError, IdedExpr, Value,
-        common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, SelectExpr, operators as op},
-        objects::Key,
-    },
+use kube_cel::cel::{
+    IdedExpr, Value,
+    common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, SelectExpr, operators as op},
+    objects::Key,
 };
 
 use super::{
+    library::{NO_OVERLOAD, call_library, reword},
     parse, unescape,
-    value::{TypeName, as_optional, key, map, names_a_type, optional, type_name},
+    value::{TypeName, as_optional, convert, key, map, names_a_type, optional, type_name},
 };
-use crate::sim::{json::Str, pattern};
+use crate::sim::{
+    json::{Json, Str},
+    pattern,
+};
 
 /// As many steps as the API server's cost limit for one expression allows.
 const STEP_LIMIT: u32 = 1_000_000;
 pub const OVER_BUDGET: &str = "operation cancelled: actual cost limit exceeded";
-const NO_OVERLOAD: &str = "no such overload";
 
 type Outcome = Result<Value, String>;
 
@@ -36,6 +32,7 @@ pub type Methods<'a> = &'a dyn Fn(&str, &Value, &[Value]) -> Option<Value>;
 pub struct Scope<'a> {
     variables: Vec<(Str, Outcome)>,
     methods: Option<Methods<'a>>,
+    unordered: Vec<Arc<Vec<Value>>>,
     steps: u32,
 }
 
@@ -47,6 +44,28 @@ impl<'a> Scope<'a> {
     /// Sets a variable, whose name may hold one dot. An error shows only when the variable is used.
     pub fn bind(&mut self, name: &str, value: Outcome) {
         self.variables.push((name.into(), value));
+    }
+
+    /// A value as its schema makes it.
+    pub fn adopt(&mut self, json: &Json, schema: &Json) -> Value {
+        convert(json, schema, &mut self.unordered)
+    }
+
+    fn equal(&self, left: &Value, right: &Value) -> bool {
+        match (left, right) {
+            _ if left == right => true,
+            (Value::List(left), Value::List(right)) if left.len() == right.len() => {
+                if self.unordered.iter().any(|list| Arc::ptr_eq(list, left)) {
+                    right.iter().all(|other| left.iter().any(|item| self.equal(item, other)))
+                } else {
+                    left.iter().zip(right.iter()).all(|(item, other)| self.equal(item, other))
+                }
+            }
+            (Value::Map(left), Value::Map(right)) if left.map.len() == right.map.len() => {
+                left.map.iter().all(|(name, value)| right.map.get(name).is_some_and(|other| self.equal(value, other)))
+            }
+            _ => false,
+        }
     }
 
     pub fn evaluate(&mut self, source: &str) -> Outcome {
@@ -159,6 +178,10 @@ impl<'a> Scope<'a> {
                 let left = self.truth(left);
                 let right = if left == Ok(decisive) { Ok(decisive) } else { self.truth(right) };
                 return if right == Ok(decisive) { right } else { left.and(right) }.map(Value::Bool);
+            }
+            (op::EQUALS | op::NOT_EQUALS, [left, right]) => {
+                let (left, right) = (self.value(left)?, self.value(right)?);
+                return Ok(Value::Bool(self.equal(&left, &right) == (name == op::EQUALS)));
             }
             (op::NOT_STRICTLY_FALSE, [test]) => return Ok(Value::Bool(self.truth(test) != Ok(false))),
             _ => {}
@@ -275,8 +298,6 @@ fn operate(name: &str, args: &[Value]) -> Option<Outcome> {
         order.map(|order| Value::Bool(holds(order))).ok_or_else(|| NO_OVERLOAD.into())
     };
     Some(match (name, args) {
-        (op::EQUALS, [left, right]) => Ok(Value::Bool(left == right)),
-        (op::NOT_EQUALS, [left, right]) => Ok(Value::Bool(left != right)),
         (op::LESS, [_, _]) => ordered(Ordering::is_lt),
         (op::LESS_EQUALS, [_, _]) => ordered(Ordering::is_le),
         (op::GREATER, [_, _]) => ordered(Ordering::is_gt),
@@ -299,6 +320,8 @@ fn operate(name: &str, args: &[Value]) -> Option<Outcome> {
             .parse()
             .map(Value::Bool)
             .map_err(|_| "type conversion error from 'string' to 'bool'".into()),
+        ("string", [Value::Duration(span)]) => Ok(format!("{}s", span.as_seconds_f64()).into()),
+        ("string", [Value::Timestamp(time)]) => Ok(time.to_rfc3339().replace("+00:00", "Z").into()),
         ("string", [Value::Bool(value)]) => Ok(value.to_string().into()),
         ("size" | "matches", [receiver, rest @ ..]) => return method(name, receiver, rest),
         _ => return None,
@@ -320,31 +343,4 @@ fn method(name: &str, receiver: &Value, args: &[Value]) -> Option<Outcome> {
         ("orValue", _, [fallback]) => as_optional(receiver)?.unwrap_or(fallback).clone(),
         _ => return None,
     }))
-}
-
-/// Calls one of CEL's or Kubernetes' functions on values that are already known.
-pub fn call_library(name: &str, target: Option<Value>, args: Vec<Value>) -> Outcome {
-    static LIBRARY: LazyLock<Context<'static>> = LazyLock::new(|| Context::default().with_all());
-    // The library panics on some arguments, such as an index inside a character.
-    let called = catch_unwind(AssertUnwindSafe(|| {
-        let mut context = LIBRARY.new_inner_scope();
-        let mut pass = |variable: String, value| {
-            context.add_variable_from_value(&variable, value);
-            IdedExpr { id: 0, expr: Expr::Ident(variable) }
-        };
-        let target = target.map(|value| Box::new(pass("target".into(), value)));
-        let args = args.into_iter().enumerate().map(|(index, value)| pass(index.to_string(), value)).collect();
-        context.resolve(&IdedExpr { id: 0, expr: Expr::Call(CallExpr { func_name: name.into(), target, args }) })
-    }));
-    called.map_err(|_| NO_OVERLOAD)?.map_err(reword)
-}
-
-fn reword(error: ExecutionError) -> String {
-    match error {
-        ExecutionError::DivisionByZero(_) => "division by zero".into(),
-        ExecutionError::RemainderByZero(_) => "modulus by zero".into(),
-        ExecutionError::Overflow(..) => "integer overflow".into(),
-        ExecutionError::FunctionError { message, .. } => message,
-        _ => NO_OVERLOAD.into(),
-    }
 }

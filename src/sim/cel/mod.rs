@@ -5,12 +5,13 @@
 
 mod check;
 mod eval;
+mod library;
 mod types;
 mod value;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub use check::{Checked, check};
+pub use check::check;
 pub use eval::{OVER_BUDGET, Scope};
 pub use kube_cel::cel::Value;
 use kube_cel::cel::{IdedExpr, ParseErrors, parser::Parser};

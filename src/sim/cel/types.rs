@@ -35,6 +35,7 @@ impl Type {
         let (items, values) = (&schema["items"], &schema["additionalProperties"]);
         Some(match schema["type"].str() {
             _ if schema["x-kubernetes-int-or-string"].is_true() => Self::Dyn,
+            "unknown" => Self::Unknown,
             "boolean" => Self::Bool,
             "integer" => Self::Int,
             "number" => Self::Double,
@@ -71,10 +72,23 @@ impl Type {
         })
     }
 
+    /// A schema from which [`Type::of`] gives this type back, or at worst an unknown one.
+    pub fn to_schema(&self) -> Json {
+        let name = match self {
+            Self::Bool => "boolean",
+            Self::Int => "integer",
+            Self::String(_) => "string",
+            _ => "unknown",
+        };
+        json!({"type": name})
+    }
+
     /// The type of a field; none if it is certain that there is no such field.
     pub(super) fn field(&self, name: &str) -> Option<Self> {
         match self {
-            Self::Object(properties) => Self::of(&properties[unescape(name).as_str()], false),
+            Self::Object(properties) => {
+                Self::of(properties.get(name).unwrap_or(&properties[unescape(name).as_str()]), false)
+            }
             Self::Optional(inner) => inner.field(name).map(Self::optional),
             _ => Some(self.item()),
         }

@@ -8,7 +8,7 @@ use kube_cel::cel::{
     objects::{Key, Map, Opaque, OptionalValue},
 };
 
-use super::eval::call_library;
+use super::library::call_library;
 use crate::sim::json::Json;
 
 /// A type as a value, which `type(x) == int` compares.
@@ -21,8 +21,13 @@ impl Opaque for TypeName {
     }
 }
 
-/// Converts a value that `schema` describes; a null schema leaves it as it is.
-pub fn to_value(json: &Json, schema: &Json) -> Value {
+pub fn to_value(json: &Json) -> Value {
+    convert(json, &Json::Null, &mut Vec::new())
+}
+
+/// Converts a value that `schema` describes.
+/// Sets and map lists, which are equal in any order, are also added to `unordered`.
+pub fn convert(json: &Json, schema: &Json, unordered: &mut Vec<Arc<Vec<Value>>>) -> Value {
     match json {
         Json::Null => Value::Null,
         Json::Bool(value) => Value::Bool(*value),
@@ -31,12 +36,15 @@ pub fn to_value(json: &Json, schema: &Json) -> Value {
         Json::Float(value) => Value::Float(value.0),
         Json::Str(text) => formatted(text, schema["format"].str()).unwrap_or_else(|| text.as_str().into()),
         Json::Array(items) => {
-            Value::List(Arc::new(items.iter().map(|item| to_value(item, &schema["items"])).collect()))
+            let list = Arc::new(Vec::from_iter(items.iter().map(|item| convert(item, &schema["items"], unordered))));
+            unordered.extend(matches!(schema["x-kubernetes-list-type"].str(), "map" | "set").then(|| list.clone()));
+            Value::List(list)
         }
         Json::Object(members) => {
             let (properties, others) = (&schema["properties"], &schema["additionalProperties"]);
             let present = members.iter().filter(|(_, value)| !value.is_null() || !others.is_null());
-            map(present.map(|(name, value)| (key(name), to_value(value, properties.get(name).unwrap_or(others)))))
+            map(present
+                .map(|(name, value)| (key(name), convert(value, properties.get(name).unwrap_or(others), unordered))))
         }
     }
 }

@@ -7,11 +7,14 @@ use crate::sim::{
     kinds::validation::field::Field,
 };
 
+const UNTYPED: &str = "internal error: failed to construct type information for x-kubernetes-validations rules: unable to \
+    convert structural schema to CEL declarations";
 const RULE_BUDGET: u64 = 10_000_000;
 const SCHEMA_BUDGET: u64 = 100_000_000;
 
-#[derive(Default)]
-pub struct Compiler {
+pub struct Compiler<'a> {
+    /// Rules are not compiled above any of these.
+    flaws: &'a [FieldError],
     /// The cost of each expression, by its path.
     costs: Vec<(u64, String)>,
 }
@@ -25,9 +28,9 @@ struct Place<'a> {
     unpaired: Option<&'a Field<'a>>,
 }
 
-impl Compiler {
-    pub fn check(root: Field) {
-        let mut compiler = Self::default();
+impl<'a> Compiler<'a> {
+    pub fn check(root: Field, flaws: &'a [FieldError]) {
+        let mut compiler = Self { flaws, costs: Vec::new() };
         compiler.visit(root, Place { is_root: true, count: Some(1), unpaired: None });
         let total = compiler.costs.iter().fold(0_u64, |total, (cost, _)| total.saturating_add(*cost));
         if total > SCHEMA_BUDGET {
@@ -56,11 +59,17 @@ impl Compiler {
             let unpaired = place.unpaired.or((schema["x-kubernetes-list-type"] != "map").then_some(&schema));
             self.visit(items, Place { count: times("maxItems"), unpaired, is_root: false });
         }
-        schema.each(RULES).for_each(|rule| self.compile(rule, schema, place));
+        let Some(rules) = schema.given(RULES) else { return };
+        if self.flaws.iter().any(|flaw| flaw.field.starts_with(&schema.to_string())) {
+            return;
+        }
+        match Type::of(&schema, place.is_root) {
+            Some(own) => rules.elements().for_each(|rule| self.compile(rule, schema, own.clone(), place)),
+            None => rules.report(FieldError::new(rules, "InternalError", &["Internal error", UNTYPED])),
+        }
     }
 
-    fn compile(&mut self, rule: Field, schema: Field, place: Place) {
-        let own = Type::of(&schema, place.is_root).unwrap_or(Type::Unknown);
+    fn compile(&mut self, rule: Field, schema: Field, own: Type, place: Place) {
         let old = if rule["optionalOldSelf"].is_true() { own.clone().optional() } else { own.clone() };
         let variables = [("self", own), ("oldSelf", old)];
         let source = rule.at("rule");

@@ -57,7 +57,9 @@ impl World {
                 self.record_once(Event::Assumption { detail });
                 Ok(object.clone())
             }
-            Err(Failure::Setup(why) | Failure::Call(why) | Failure::Nonsense(why)) => Err(format!("failed: {why}")),
+            Err(Failure::Setup(why) | Failure::Call(why) | Failure::Nonsense(why) | Failure::Patch(why)) => {
+                Err(format!("failed: {why}"))
+            }
         };
         converted.map_err(|what| {
             Status::plain(format!("conversion webhook for {}, Kind={} {what}", object["apiVersion"].str(), target.kind))

@@ -12,8 +12,9 @@ use crate::sim::{
     field_error::FieldError,
     json::{Json, json},
     kinds::{
-        syntax,
+        self, syntax,
         validation::{
+            extension,
             field::{Field, check},
             metadata,
         },
@@ -73,7 +74,8 @@ pub fn prepare(attempt: &Attempt, crd: &mut Json) {
 
 pub fn validate(attempt: &mut Attempt, crd: &Json) -> Vec<FieldError> {
     let old = attempt.old.unwrap_or(&Json::Null);
-    let errors = check("", crd, |crd| {
+    let mut errors = attempt.old.map(|old| update_errors(crd, old)).unwrap_or_default();
+    errors.extend(check("", crd, |crd| {
         let (metadata, spec) = (crd.at("metadata"), crd.at("spec"));
         if old.is_null() {
             metadata::created(metadata, syntax::dns_subdomain);
@@ -92,15 +94,18 @@ pub fn validate(attempt: &mut Attempt, crd: &Json) -> Vec<FieldError> {
             check_stored_versions(crd.at("status.storedVersions"), spec["versions"].items());
             check_approval(metadata.at("annotations").key(APPROVAL), spec["group"].str(), old);
             let detail = "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead";
-            spec.at("preserveUnknownFields").invalid_if(spec["preserveUnknownFields"].is_true(), detail);
-        }
-    });
+            spec.at("preserveUnknownFields").invalid_if(spec["preserveUnknownFields"].is_true(), detail); } }));
     if errors.is_empty() && crd["spec"] != old["spec"] {
         let known = unknown_formats(old);
         let new = unknown_formats(crd).into_iter().filter(|format| !known.contains(format));
         attempt.warnings.extend(new.map(|format| format!("unrecognized format {format:?}")));
     }
     errors
+}
+
+/// What is checked of any update before the kind's own validation, which repeats part of it.
+pub(super) fn update_errors(object: &Json, old: &Json) -> Vec<FieldError> {
+    [kinds::validate_metadata(object, syntax::path_segment), kinds::validate_metadata_update(object, old)].concat()
 }
 
 fn unknown_formats(crd: &Json) -> Vec<String> {
@@ -120,6 +125,14 @@ fn check_spec(spec: Field) {
     spec.at("scope").must_be_one_of(&["Cluster", "Namespaced"]);
     for version in spec.each("versions") {
         version.at("schema.openAPIV3Schema").required_if(version["schema"]["openAPIV3Schema"].is_null(), "");
+    }
+    if spec["preserveUnknownFields"].is_true()
+        && spec["versions"]
+            .items()
+            .iter()
+            .any(|version| keywords::has(&version["schema"]["openAPIV3Schema"], "default"))
+    {
+        spec.at("preserveUnknownFields").invalid("must be false in order to use defaults in the schema");
     }
     let (mut own, mut shared) = (spec["versions"].clone(), Json::object());
     for key in SHARED
@@ -271,19 +284,9 @@ fn check_conversion(conversion: Field) {
     if client.is_null() {
         client.required("required when strategy is set to Webhook");
     } else {
-        //CLIENT
+        extension::client_config(client);
     }
-    versions.required_if(versions.is_blank(), "");
-    let mut seen = BTreeSet::new();
-    for version in versions.elements() {
-        if seen.insert(version.value.str()) {
-            version.is(syntax::dns_1035_label)
-        } else {
-            version.invalid("duplicate version")
-        }
-    }
-    let is_understood = seen.is_empty() || seen.contains("v1") || seen.contains("v1beta1");
-    versions.invalid_if(!is_understood, "must include at least one of v1, v1beta1");
+    if versions.is_blank() { versions.required("") } else { extension::review_versions(versions) }
 }
 
 fn check_changes(spec: Field, old: &Json) {

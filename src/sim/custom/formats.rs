@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 
-use crate::sim::{kinds::syntax, pattern};
+use crate::sim::pattern;
 
 /// Whether `text` has the format; none if the API server does not know that format.
 pub fn conforms(format: &str, text: &str) -> Option<bool> {
@@ -60,8 +60,6 @@ pub fn conforms(format: &str, text: &str) -> Option<bool> {
             text == "0"
                 || fits(r"(?i)\d\s*((ns|us|µs|ms|s|m|h|hr|d|w|wk)(\d|\b)|nano|micro|milli|sec|min|hour|day|week)")
         }
-        "k8sshortname" => syntax::dns_label(text).is_empty(),
-        "k8slongname" => syntax::dns_subdomain(text).is_empty(),
         _ => return None,
     })
 }
@@ -77,6 +75,7 @@ fn is_date(text: &str) -> bool {
     text.len() == 10 && text.as_bytes()[4] == b'-' && text.parse::<jiff::civil::Date>().is_ok()
 }
 
+/// In a name of one label, the API server takes a dash only as the second character.
 fn is_hostname(text: &str) -> bool {
     let is_label = |label: &str| {
         let is_allowed = |letter: char| letter.is_alphanumeric() || letter == '-';
@@ -85,6 +84,9 @@ fn is_hostname(text: &str) -> bool {
             && !label.starts_with('-')
             && !label.ends_with('-')
     };
+    if !text.contains('.') && text.chars().skip(2).any(|letter| letter == '-') {
+        return false;
+    }
     let has_sound_end =
         text.rsplit_once('.').is_none_or(|(_, last)| last.len() >= 2 && last.chars().all(char::is_alphabetic));
     text.len() <= 255 && text.split('.').all(is_label) && has_sound_end

@@ -50,23 +50,29 @@ pub fn check_schema(root: Field, has_status: bool) {
     if is_readable && errors.is_empty() {
         errors = check(&path, &root, |root| check_defaults(root, true));
     }
-    errors.extend(keyword_errors);
-    if errors.is_empty() {
-        Compiler::check(root);
+    let is_sound = is_readable && errors.is_empty();
+    errors.iter().chain(&keyword_errors).for_each(|error| root.report(error.clone()));
+    if is_sound {
+        Compiler::check(root, &keyword_errors);
     }
-    errors.into_iter().for_each(|error| root.report(error));
 }
 
 /// The formats of strings that will not be checked.
 pub fn unknown_formats(schema: &Json, found: &mut Vec<String>) {
     if let Some(format) = schema["format"].as_str().filter(|_| schema["type"] == "string") {
-        found.extend((formats::conforms(format, "").is_none() || format.starts_with("k8s-")).then(|| format.into()));
+        found.extend(formats::conforms(format, "").is_none().then(|| format.into()));
     }
-    let inner = schema["properties"].entries().map(|(_, property)| property);
-    inner
-        .chain(schema.get("items"))
-        .chain(schema.get("additionalProperties"))
-        .for_each(|inner| unknown_formats(inner, found));
+    within(schema).for_each(|inner| unknown_formats(inner, found));
+}
+
+/// Whether `schema` or any within it uses the keyword.
+pub fn has(schema: &Json, keyword: &str) -> bool {
+    schema.get(keyword).is_some() || within(schema).any(|inner| has(inner, keyword))
+}
+
+fn within(schema: &Json) -> impl Iterator<Item = &Json> {
+    let properties = schema["properties"].entries().map(|(_, property)| property);
+    properties.chain(schema.get("items")).chain(schema.get("additionalProperties"))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -10,14 +10,6 @@ use crate::sim::{
 
 pub const RULES: &str = "x-kubernetes-validations";
 
-/// Whether `schema` or anything within it has rules.
-pub fn has_rules(schema: &Json) -> bool {
-    let mut inner = schema["properties"].entries().map(|(_, property)| property);
-    schema.get(RULES).is_some()
-        || inner.any(has_rules)
-        || ["items", "additionalProperties"].iter().any(|key| schema.get(key).is_some_and(has_rules))
-}
-
 /// Reports the rules that fail. Where nothing has changed, a failure is only a warning.
 pub fn run(value: Field, old: Option<&Json>, schema: &Json, within_unchanged: bool, warnings: &mut Vec<String>) {
     if value.is_null() || schema.as_map().is_none() {
@@ -25,14 +17,13 @@ pub fn run(value: Field, old: Option<&Json>, schema: &Json, within_unchanged: bo
     }
     let is_unchanged = within_unchanged || old == Some(value.value);
     if let Some(rules) = schema[RULES].as_array() {
-        let own = cel::to_value(&value, schema);
-        let old = old.filter(|old| !old.is_null()).map(|old| cel::to_value(old, schema));
+        let mut scope = Scope::default();
+        let (own, old) =
+            (scope.adopt(&value, schema), old.filter(|old| !old.is_null()).map(|old| scope.adopt(old, schema)));
+        scope.bind("self", Ok(own));
         for rule in rules {
             let looks_back = looks_back(rule);
-            let old = if rule["optionalOldSelf"].is_true() { Some(cel::optional(old.clone())) } else { old.clone() };
-            let mut scope = Scope::default();
-            scope.bind("self", Ok(own.clone()));
-            match old {
+            match if rule["optionalOldSelf"].is_true() { Some(cel::optional(old.clone())) } else { old.clone() } {
                 Some(old) => scope.bind("oldSelf", Ok(old)),
                 None if looks_back => continue,
                 None => {}

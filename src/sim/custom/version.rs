@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 
 use super::{
+    definition::update_errors,
     extensions::{check_embedded, check_list_type, each_part},
-    json_path, rules, shape, table, values,
+    json_path, keywords, rules, shape, table, values,
 };
 use crate::sim::{
     field_error::FieldError,
@@ -76,13 +77,19 @@ impl Version {
 
     pub fn validate(&self, attempt: &mut Attempt, object: &Json) -> Vec<FieldError> {
         let (old, schema, kind) = (attempt.old, self.schema(), &self.spec["names"]["kind"]);
-        if object["kind"] != *kind {
-            return vec![FieldError::invalid("kind", &object["kind"], &format!("must be {}", kind.str()))];
+        let mut errors = old.map(|old| update_errors(object, old)).unwrap_or_default();
+        let mistyped =
+            [("kind", kind), ("apiVersion", &self.api_version)].into_iter().filter(|(key, own)| object[*key] != **own);
+        let mistyped = Vec::from_iter(
+            mistyped.map(|(key, own)| FieldError::invalid(key, object[key].str(), &format!("must be {}", own.str()))),
+        );
+        if !mistyped.is_empty() {
+            return [errors, mistyped].concat();
         }
-        let mut errors = match old {
+        errors.extend(match old {
             Some(old) => kinds::validate_metadata_update(object, old),
             None => kinds::validate_metadata(object, kinds::syntax::dns_subdomain),
-        };
+        });
         let is_status = attempt.subresource == "status";
         if !is_status {
             errors.extend(values::validate("", object, old, schema));
@@ -115,7 +122,7 @@ impl Version {
         };
         if !errors.iter().any(blocks_rules) {
             errors.extend(check("", object, |object| rules::run(object, old, schema, false, &mut attempt.warnings)));
-        } else if rules::has_rules(schema) {
+        } else if keywords::has(schema, rules::RULES) {
             let detail = "some validation rules were not checked because the object was invalid; correct the existing errors to complete validation";
             errors.push(FieldError::invalid("<nil>", Json::Null, detail));
         }

@@ -19,7 +19,7 @@ pub struct Component(pub &'static str);
 static ADMINISTRATOR: LazyLock<User> = LazyLock::new(User::administrator);
 
 impl<'a> Write<'a> {
-    fn by(manager: &'a str, kind: &'a ResourceType, subresource: &'a str, namespace: &'a str) -> Self {
+    pub fn by(manager: &'a str, kind: &'a ResourceType, subresource: &'a str, namespace: &'a str) -> Self {
         Self {
             kind,
             subresource,

@@ -23,7 +23,7 @@ use super::{
     json::Json,
     kinds,
     patch::managed::Manager,
-    registry::ResourceType,
+    registry::{ResourceType, split_api_version},
     resource::{CRDS, Resource},
     status::{Result, Status},
     world::World,
@@ -114,7 +114,16 @@ impl<'a> Write<'a> {
 
     fn mutate(&mut self, world: &mut World, old: Option<&Json>, object: &mut Json) -> Result<()> {
         self.drop_repeated_owners(object);
-        self.attempt(operation_on(old), old, |attempt| admission::mutate(world, attempt, object))
+        self.attempt(operation_on(old), old, |attempt| admission::mutate(world, attempt, object))?;
+        self.place(object)
+    }
+
+    /// Admits what is answered or acted on, but never stored.
+    pub fn admit_unstored(&mut self, world: &mut World, object: &mut Json) -> Result<()> {
+        self.attempt(Operation::Create, None, |attempt| {
+            admission::mutate(world, attempt, object)?;
+            admission::validate(world, attempt, object)
+        })
     }
 
     fn drop_repeated_owners(&mut self, object: &mut Json) {
@@ -155,7 +164,9 @@ impl<'a> Write<'a> {
         if errors.is_empty() {
             Ok(())
         } else {
-            Err(Status::invalid(&kind.stored.group, &kind.kind, object.name(), &errors))
+            let own = (split_api_version(object["apiVersion"].str()).0, object["kind"].str());
+            let (group, named) = if kind.is_custom() { own } else { (&*kind.stored.group, &*kind.kind) };
+            Err(Status::invalid(group, named, object.name(), &errors))
         }
     }
 

@@ -219,3 +219,54 @@ behaviours:
     - POST /apis/rbac.authorization.k8s.io/v1/~/rolebindings: *binding
       set: {metadata: {name: c}, roleRef: {name: bindable}}
       headers: *bob
+  other-credentials-are-anonymous:
+    - GET /api:
+      headers: {Authorization: Basic YTpi}
+  permitted-impersonation:
+    - POST /apis/rbac.authorization.k8s.io/v1/clusterroles: {metadata: {name: $ns}, rules: [{apiGroups: [""], resources: [users], resourceNames: [$ns-bob], verbs: [impersonate]}]}
+      quiet: true
+    - POST /apis/rbac.authorization.k8s.io/v1/clusterrolebindings: {metadata: {name: $ns}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: $ns}, subjects: [{kind: ServiceAccount, name: default, namespace: $ns}]}
+      quiet: true
+    - *token
+    - POST /apis/authentication.k8s.io/v1/selfsubjectreviews: {}
+      token: ${request.status.token}
+      headers: *bob
+      until: 201
+    - GET /api:
+      token: ${request.status.token}
+      headers: {<<: *bob, Impersonate-Group: g}
+    - GET /api:
+      token: ${request.status.token}
+      headers: {<<: *bob, Impersonate-Uid: u}
+    - GET /api:
+      token: ${request.status.token}
+      headers: {<<: *bob, Impersonate-Extra-Scope: s}
+  token-bound-to-a-pod:
+    - POST /api/v1/~/pods: {metadata: {name: p}, spec: {containers: [{name: c, image: "example.test/busybox:1"}]}}
+      quiet: true
+    - POST /api/v1/~/serviceaccounts: {metadata: {name: a}}
+      quiet: true
+    - POST /api/v1/~/serviceaccounts/a/token: {spec: {boundObjectRef: {apiVersion: v1, kind: Pod, name: p}}}
+    - POST /api/v1/~/serviceaccounts/default/token: {spec: {boundObjectRef: {apiVersion: v1, kind: Pod, name: p}}}
+      as: request
+    - POST /apis/authentication.k8s.io/v1/tokenreviews: {spec: {token: "${request.status.token}"}}
+  token-dry-run:
+    - POST /api/v1/~/serviceaccounts/default/token?dryRun=All: {}
+  aggregation-needs-everything:
+    - POST /apis/rbac.authorization.k8s.io/v1/clusterroles: {metadata: {name: $ns}, rules: [{<<: *write-roles, resources: [clusterroles]}]}
+      quiet: true
+    - POST /apis/rbac.authorization.k8s.io/v1/clusterrolebindings: {metadata: {name: $ns}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: $ns}, subjects: [{kind: User, name: $ns-bob}]}
+      quiet: true
+    - SLEEP 500ms
+    - POST /apis/rbac.authorization.k8s.io/v1/clusterroles: {metadata: {name: $ns-b}, aggregationRule: {clusterRoleSelectors: [{matchLabels: {a: b}}]}}
+      headers: *bob
+    - POST /apis/rbac.authorization.k8s.io/v1/clusterroles: {metadata: {name: $ns-b}, rules: [{nonResourceURLs: [/api/*, /metrics], verbs: [get]}]}
+      headers: *bob
+  review-selectors-are-validated:
+    - POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews: {spec: {resourceAttributes: {verb: list, resource: pods, fieldSelector: {}, labelSelector: {rawSelector: a, requirements: [{key: a, operator: Exists}]}}}}
+  reviews-are-not-stored:
+    - GET /apis/authorization.k8s.io/v1/selfsubjectaccessreviews
+    - POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews?dryRun=All: {spec: {nonResourceAttributes: {verb: get, path: /metrics}}}
+      headers: *bob
+    - POST /apis/authorization.k8s.io/v1/subjectaccessreviews: {spec: {user: a, nonResourceAttributes: {verb: get, path: /api}}}
+      headers: *bob

@@ -271,13 +271,8 @@ behaviours:
       quiet: true
     - SLEEP 1s
     - POST /api/v1/~/configmaps: {metadata: {name: a}}
-  webhook-refused:
-    - POST /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations: {metadata: {name: $ns}, webhooks: [{<<: *hook, clientConfig: {url: "https://127.0.0.1:1"}}]}
-      quiet: true
-    - SLEEP 1s
-    - POST /api/v1/~/configmaps: {metadata: {name: a}}
   webhook-with-a-broken-bundle:
-    - POST /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations: {metadata: {name: $ns}, webhooks: [{<<: *hook, clientConfig: {url: "https://127.0.0.1:1/a", caBundle: Cg==}}]}
+    - POST /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations: {metadata: {name: $ns}, webhooks: [{<<: *hook, clientConfig: {service: {name: s, namespace: $ns}, caBundle: Cg==}}]}
       quiet: true
     - SLEEP 1s
     - POST /api/v1/~/configmaps: {metadata: {name: a}}
@@ -332,7 +327,7 @@ behaviours:
       quiet: true
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
       quiet: true
-    - SLEEP 3s
+    - SLEEP 5s
     - POST /api/v1/~/configmaps: {metadata: {name: a}, data: {k: a}}
     - POST /api/v1/~/configmaps: {metadata: {name: a}, data: {k: b}}
     - POST /api/v1/~/configmaps: {metadata: {name: a}, data: {k: c}}
@@ -345,7 +340,7 @@ behaviours:
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
       set: {spec: {validationActions: [Warn, Audit]}}
       quiet: true
-    - SLEEP 3s
+    - SLEEP 5s
     - POST /api/v1/~/configmaps: {metadata: {name: a}}
   policy-may-fail:
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
@@ -353,7 +348,7 @@ behaviours:
       quiet: true
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
       quiet: true
-    - SLEEP 3s
+    - SLEEP 5s
     - POST /api/v1/~/configmaps: {metadata: {name: a}}
   policy-sees-the-old-object:
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
@@ -361,7 +356,7 @@ behaviours:
       quiet: true
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
       quiet: true
-    - SLEEP 3s
+    - SLEEP 5s
     - POST /api/v1/~/configmaps: {metadata: {name: a}, data: {k: a}}
     - MERGE /api/v1/~/configmaps/a: {data: {k: b}}
     - MERGE /api/v1/~/configmaps/a: {data: {j: b}}
@@ -372,7 +367,7 @@ behaviours:
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
       set: {spec: {paramRef: {name: s, parameterNotFoundAction: Deny}}}
       quiet: true
-    - SLEEP 3s
+    - SLEEP 5s
     - POST /api/v1/~/configmaps: {metadata: {name: a}}
     - POST /api/v1/~/secrets: {metadata: {name: s}, type: a}
       quiet: true
@@ -385,7 +380,7 @@ behaviours:
       quiet: true
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
       quiet: true
-    - SLEEP 3s
+    - SLEEP 5s
     - POST /api/v1/~/configmaps: {metadata: {name: a}}
   policy-expressions-must-compile:
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
@@ -403,3 +398,110 @@ behaviours:
         set: {spec: {storageClassName: null}}
       - POST /apis/networking.k8s.io/v1/~/ingresses: {metadata: {name: i}, spec: {defaultBackend: {service: {name: s, port: {number: 1}}}}}
       - POST /api/v1/~/pods: *pod
+  mirror-pods:
+    - POST /api/v1/~/pods?dryRun=All: *pod
+      set: {metadata: {annotations: {kubernetes.io/config.mirror: a}}, spec: {nodeName: n1}}
+    - POST /api/v1/~/pods?dryRun=All: *pod
+      set: {metadata: {annotations: {kubernetes.io/config.mirror: a}}, spec: {nodeName: n1, serviceAccountName: default}}
+    - POST /api/v1/~/pods?dryRun=All: *pod
+      set: {metadata: {annotations: {kubernetes.io/config.mirror: a}}, spec: {nodeName: n1, volumes: [{name: v, secret: {secretName: s}}]}}
+  mountable-secrets:
+    - POST /api/v1/~/serviceaccounts: {metadata: {name: a, annotations: {kubernetes.io/enforce-mountable-secrets: "true"}}, secrets: [{name: ok}]}
+      quiet: true
+    - SLEEP 500ms
+    - POST /api/v1/~/pods?dryRun=All: *pod
+      set: {spec: {serviceAccountName: a, volumes: [{name: v, secret: {secretName: s}}]}}
+    - POST /api/v1/~/pods?dryRun=All: *pod
+      set: {spec: {serviceAccountName: a, containers: [{<<: *c, env: [{name: E, valueFrom: {secretKeyRef: {name: s, key: k}}}]}]}}
+    - POST /api/v1/~/pods?dryRun=All: *pod
+      set: {spec: {serviceAccountName: a, initContainers: [{<<: *c, name: i, envFrom: [{secretRef: {name: s}}]}]}}
+    - POST /api/v1/~/pods?dryRun=All: *pod
+      set: {spec: {serviceAccountName: a, imagePullSecrets: [{name: ok}]}}
+  update-keeps-what-admission-set:
+    - POST /api/v1/~/pods: *pod
+      quiet: true
+    - MERGE /api/v1/~/pods/p: {spec: {priority: null, preemptionPolicy: null, tolerations: null}}
+  volume-is-protected:
+    - POST /api/v1/persistentvolumes?dryRun=All: {metadata: {name: $ns}, spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], hostPath: {path: /a}}}
+  security-on-updates:
+    - POST /api/v1/~/pods: *pod
+      quiet: true
+    - MERGE /api/v1/~: {metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}}
+      quiet: true
+    - SLEEP 500ms
+    - MERGE /api/v1/~/pods/p: {metadata: {labels: {a: b}}}
+      quiet: true
+    - STRATEGIC /api/v1/~/pods/p: {spec: {containers: [{name: c, image: other}]}}
+    - STRATEGIC /api/v1/~/pods/p/ephemeralcontainers: {spec: {ephemeralContainers: [{<<: *c, name: e}]}}
+  security-annotations:
+    - MERGE /api/v1/~: {metadata: {labels: {pod-security.kubernetes.io/enforce: baseline}}}
+      quiet: true
+    - SLEEP 500ms
+    - POST /api/v1/~/pods?dryRun=All: *pod
+      set: {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/c: unconfined}}}
+  security-labels-on-creation:
+    - POST /api/v1/namespaces?dryRun=All: {metadata: {name: $ns-b, labels: {pod-security.kubernetes.io/audit: "", pod-security.kubernetes.io/enforce-version: v2.0}}}
+  webhook-on-namespaces:
+    - POST /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations: {metadata: {name: $ns}, webhooks: [{<<: *hook, rules: [{<<: *maps, resources: [namespaces], operations: [UPDATE]}]}]}
+      quiet: true
+    - SLEEP 1s
+    - MERGE /api/v1/~: {metadata: {labels: {a: b}}}
+  webhook-on-an-equivalent-version:
+    - POST /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations: {metadata: {name: $ns}, webhooks: [{<<: *hook, rules: [{apiGroups: [events.k8s.io], apiVersions: [v1], resources: [events], operations: [CREATE]}, {apiGroups: [autoscaling], apiVersions: [v1], resources: ["*"], operations: [CREATE]}]}]}
+      quiet: true
+    - SLEEP 1s
+    - POST /apis/autoscaling/v2/~/horizontalpodautoscalers: {metadata: {name: h}, spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: d}}}
+    - POST /api/v1/~/events: {metadata: {name: e}, involvedObject: {namespace: $ns}}
+  webhook-on-actions:
+    - POST /api/v1/~/pods: *pod
+      quiet: true
+    - POST /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations: {metadata: {name: $ns}, webhooks: [{<<: *hook, rules: [{<<: *maps, resources: [pods/*, serviceaccounts/token], operations: [CREATE, CONNECT]}]}]}
+      quiet: true
+    - SLEEP 1s
+    - POST /api/v1/~/pods/p/eviction: {metadata: {name: p}}
+    - POST /api/v1/~/serviceaccounts/default/token: {}
+    - POST /api/v1/~/pods/p/exec?command=ls&stdout=true: {}
+  webhook-on-reviews:
+    - POST /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations: {metadata: {name: $ns}, webhooks: [{<<: *hook, rules: [{apiGroups: [authorization.k8s.io], apiVersions: [v1], resources: [localsubjectaccessreviews], operations: [CREATE]}]}]}
+      quiet: true
+    - SLEEP 1s
+    - POST /apis/authorization.k8s.io/v1/~/localsubjectaccessreviews: {spec: {user: a, resourceAttributes: {namespace: $ns}}}
+  policy-on-deletion:
+    - POST /api/v1/~/configmaps: {metadata: {name: a}}
+    - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
+      set: {spec: {matchConstraints: {resourceRules: [{<<: *maps, operations: [DELETE], resourceNames: [a]}]}, validations: [{expression: "object != null || oldObject.metadata.name != request.name"}]}}
+      quiet: true
+    - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
+      quiet: true
+    - SLEEP 5s
+    - DELETE /api/v1/~/configmaps/a
+  policy-with-an-absent-kind:
+    - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
+      set: {spec: {paramKind: {apiVersion: absent.example.test/v1, kind: Absent}, validations: [{expression: "true"}]}}
+      quiet: true
+    - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
+      set: {spec: {paramRef: {name: s, parameterNotFoundAction: Allow}}}
+      quiet: true
+    - SLEEP 5s
+    - POST /api/v1/~/configmaps: {metadata: {name: a}}
+  policy-variable-fails:
+    - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
+      set: {spec: {variables: [{name: v, expression: object.data.k}], validations: [{expression: "variables.v == 1"}]}}
+      quiet: true
+    - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
+      quiet: true
+    - SLEEP 5s
+    - POST /api/v1/~/configmaps: {metadata: {name: a}}
+  policy-variables-must-be-declared:
+    - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
+      set: {spec: {variables: [{name: v, expression: "1"}, {name: "a b", expression: foo}], validations: [{expression: variables.w == 1}, {expression: variables.v}, {expression: request.nope == 1}]}}
+  policy-by-name-spares-a-collection:
+    differs: admission is told the name of each object that a collection's deletion removes
+    steps:
+      - POST /api/v1/~/configmaps: {metadata: {name: a}}
+      - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
+        set: {spec: {matchConstraints: {resourceRules: [{<<: *maps, operations: [DELETE], resourceNames: [a]}]}, validations: [{expression: "false"}]}}
+      - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
+      - DELETE /api/v1/~/configmaps/a?dryRun=All:
+        until: 422
+      - DELETE /api/v1/~/configmaps

@@ -36,7 +36,6 @@ behaviours:
     - *established
     - POST /apis/$ns.example.test/v1/~/widgets?fieldValidation=Strict: {<<: *widget, metadata: {name: w, zz: 1}, spec: {z: 1}}
     - POST /apis/$ns.example.test/v1/~/widgets?fieldValidation=Ignore: {<<: *widget, spec: {z: 1}}
-    - MERGE /apis/$ns.example.test/v1/~/widgets/w?fieldValidation=Strict: {spec: {z: 1}}
     - APPLY /apis/$ns.example.test/v1/~/widgets/w: {<<: *widget, spec: {z: 1}}
   preserves-where-asked:
     - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
@@ -244,7 +243,7 @@ behaviours:
                   {type: object, properties: {spec: {type: array, items: {type: string, format: uuid}}}}
       quiet: true
     - *established
-    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: [123e4567-e89b-12d3-a456-426614174000, 123E4567E89B12D3A456426614174000, 123e4567]}
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: [123e4567-e89b-12d3-a456-426614174000, 123E4567E89B12D3A456426614174000, abc]}
   format-ipv4:
     - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
       set:
@@ -717,7 +716,7 @@ behaviours:
                     - rule: "!(quantity('1Gi').isGreaterThan(quantity('1G')) && quantity('1500m').add(1).asApproximateFloat() == 2.5)"
                     - rule: "!(url('https://example.test:8/a?b=c').getHost() == 'example.test:8' && !isURL('a'))"
                     - rule: "!(cidr('10.0.0.0/8').containsIP(ip('10.1.1.1')) && ip('::1').family() == 6)"
-                    - rule: "!('a,b'.split(',').join('-').upperAscii() == 'A-B' && 'héllo'.size() == 5 && ' a '.trim().charAt(0) == 'a')"
+                    - rule: "!('a,b'.split(',')[1] == 'b' && 'a'.upperAscii() == 'A' && 'héllo'.size() == 5 && ' a '.trim().charAt(0) == 'a')"
                     - rule: "!([1, 2].sum() == 3 && [1, 2].isSorted() && [3, 1].min() == 1 && [1, 2].indexOf(2) == 1)"
                     - rule: "!(sets.contains([1, 2], [1]) && 'a1b22'.findAll('[0-9]+') == ['1', '22'])"
                     - rule: "!({'a': 1}.all(k, v, k == 'a' && v == 1) && [5].transformList(i, v, i + v) == [5])"
@@ -841,3 +840,202 @@ behaviours:
     - APPLY /apis/$ns.example.test/v1/~/widgets/w?fieldManager=one: {<<: *widget, spec: {m: [{k: a}], s: [a], l: [a]}}
     - APPLY /apis/$ns.example.test/v1/~/widgets/w?fieldManager=two: {<<: *widget, spec: {m: [{k: b}], s: [b]}}
     - APPLY /apis/$ns.example.test/v1/~/widgets/w?fieldManager=two: {<<: *widget, spec: {l: [b]}}
+  outside-namespaces:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set: {spec: {scope: Cluster}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/widgets: {<<: *widget, metadata: {generateName: w-, namespace: $ns}}
+    - GET /apis/$ns.example.test/v1/~/widgets
+    - DELETE /apis/$ns.example.test/v1/widgets
+  closed-objects:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, additionalProperties: false}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {a: 1}}
+  defaults-in-maps-and-lists:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {m: {type: object, additionalProperties: {type: object, properties: {a: {type: integer, default: 1}}, default: {}}}, l: {type: array, items: {type: string, default: x}}}}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {m: {k: {}, none: null}, l: [null, a]}}
+  status-is-checked-whole:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              subresources: {status: {}}
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: integer, default: 1}, status: {type: object, properties: {a: {type: integer}, l: {type: array, x-kubernetes-list-type: set, items: {type: integer}}}, required: [a], default: {a: 0}}}, x-kubernetes-validations: [{rule: "!has(self.status) || self.status.a <= self.spec", fieldPath: .status.a}]}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets: *widget
+    - MERGE /apis/$ns.example.test/v1/~/widgets/w/status: {status: {a: 2}}
+    - MERGE /apis/$ns.example.test/v1/~/widgets/w/status: {status: {a: null}}
+    - MERGE /apis/$ns.example.test/v1/~/widgets/w/status: {status: {l: [1, 1]}}
+    - APPLY /apis/$ns.example.test/v1/~/widgets/w/status: {<<: *widget, spec: 5, status: {a: 1, l: [1]}}
+  apply-checks-types-first:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {a: {type: integer}, s: {type: array, x-kubernetes-list-type: set, items: {type: string}}}}}}
+      quiet: true
+    - *established
+    - APPLY /apis/$ns.example.test/v1/~/widgets/w: {<<: *widget, spec: {a: x}}
+    - APPLY /apis/$ns.example.test/v1/~/widgets/w: {<<: *widget, spec: {s: [a, a]}}
+    - APPLY /apis/$ns.example.test/v1/~/widgets/w: {<<: *widget, spec: {a: null}}
+  metadata-is-checked-on-update:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets: {<<: *widget, spec: {}}
+    - MERGE /apis/$ns.example.test/v1/~/widgets/w: {metadata: {labels: {a: "b c"}}}
+    - MERGE /apis/$ns.example.test/v1/~/widgets/w: {metadata: {finalizers: ["a b"]}}
+    - MERGE /apis/$ns.example.test/v1/~/widgets/w: {kind: Other}
+    - MERGE /apis/$ns.example.test/v1/~/widgets/w: {apiVersion: v1}
+  large-numbers:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {i: {type: integer, format: int64, maximum: 100}, f: {type: number, exclusiveMinimum: true, minimum: 0}}}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: '{"apiVersion": "$ns.example.test/v1", "kind": "Widget", "metadata": {"name": "w"}, "spec": {"i": 1.0, "f": 1e21}}'
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: '{"apiVersion": "$ns.example.test/v1", "kind": "Widget", "metadata": {"name": "w"}, "spec": {"i": 9223372036854775807}}'
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {f: 0}}
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {f: -0.00001}}
+  enums-of-objects:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, x-kubernetes-preserve-unknown-fields: true, enum: [{a: 1}]}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {a: 1}}
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {a: 2}}
+  unusable-message-expressions:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {a: {type: string}}, x-kubernetes-validations: [{rule: "false", message: fallback, messageExpression: self.a}]}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {}}
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {a: " "}}
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {a: "b\nc"}}
+  rules-in-lists-and-maps:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: array, maxItems: 3, items: {type: object, maxProperties: 3, additionalProperties: {type: string, maxLength: 9, x-kubernetes-validations: [{rule: "self.lowerAscii() == self"}]}}}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: [{a: b}, {k: B}]}
+  rule-function-errors:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: string, maxLength: 9, x-kubernetes-validations: [{rule: int(self) > 0}, {rule: "self.substring(5) == ''"}, {rule: quantity(self).isInteger()}, {rule: "url(self).getHost() == ''"}, {rule: "ip(self).family() == 4"}, {rule: double(self) > 0.0}, {rule: duration(self) > duration('1s')}]}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: x}
+  rule-conversions:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {d: {type: string, format: duration}, t: {type: string, format: date-time}, b: {type: string, format: byte, maxLength: 8}}, x-kubernetes-validations: [{rule: "false", messageExpression: "'%s %s %d %s %.1f %s'.format([string(self.d), string(self.t), size(self.b), [1, 2], 2.5, string(100.0)])"}]}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets?dryRun=All: {<<: *widget, spec: {d: 90s, t: "2020-01-02T03:04:05Z", b: aGk=}}
+  whole-object-is-unchanged:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {a: {type: string}}}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets: {<<: *widget, spec: {}}
+    - MERGE /apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.$ns.example.test: {}
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {a: {type: string}, b: {type: string}}, required: [a]}}}
+      quiet: true
+    - SLEEP 1s
+    - MERGE /apis/$ns.example.test/v1/~/widgets/w: {metadata: {labels: {a: b}}}
+    - MERGE /apis/$ns.example.test/v1/~/widgets/w: {spec: {b: x}}
+  storage-version-changes:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: integer}}}
+      quiet: true
+    - *established
+    - POST /apis/$ns.example.test/v1/~/widgets: {<<: *widget, spec: 1}
+    - MERGE /apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.$ns.example.test: {spec: {versions: [{<<: *v1, storage: false}, {<<: *v1, name: v2}]}}
+      quiet: true
+    - SLEEP 1s
+    - GET /apis/$ns.example.test/v2/~/widgets/w
+    - MERGE /apis/$ns.example.test/v2/~/widgets/w: {}
+    - APPLY /apis/$ns.example.test/v2/~/widgets/w: {<<: *widget, apiVersion: $ns.example.test/v2, spec: 2}

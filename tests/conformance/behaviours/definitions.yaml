@@ -528,9 +528,9 @@ behaviours:
     - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
       set: {spec: {conversion: {strategy: Magic}}}
     - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
-      set: {spec: {conversion: {strategy: None, webhook: {conversionReviewVersions: [v1], clientConfig: {url: "https://127.0.0.1:1"}}}}}
+      set: {spec: {conversion: {strategy: None, webhook: {conversionReviewVersions: [v1], clientConfig: {url: "https://example.test"}}}}}
     - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
-      set: {spec: {conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v3, v3], clientConfig: {url: "http://127.0.0.1:1?a"}}}}}
+      set: {spec: {conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v3, v3], clientConfig: {url: "http://example.test?a"}}}}}
     - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
       set: {spec: {conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: {name: a, namespace: b}}}}}}
     - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
@@ -663,3 +663,181 @@ behaviours:
   errors-name-the-version-when-schemas-differ:
     - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
       set: {spec: {versions: [*v1, {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object, properties: {a: {}}}}}]}}
+  zero-values-are-dropped:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, description: "", nullable: false, required: [], properties: {a: {type: string, default: null, enum: [], title: t, example: {a: 1}, externalDocs: {url: u}, maxLength: 0}}}
+  applied-twice:
+    - APPLY /apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.$ns.example.test: *crd
+    - *established
+    - APPLY /apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.$ns.example.test: *crd
+    - GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.$ns.example.test:
+      accept: table
+  update-needs-a-resource-version:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object}}}
+      quiet: true
+    - *established
+    - PUT /apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.$ns.example.test: *crd
+  status-is-validated:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object}}}
+      quiet: true
+    - *established
+    - MERGE /apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.$ns.example.test/status: {status: {acceptedNames: {plural: A}}}
+    - MERGE /apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.$ns.example.test: {status: {storedVersions: [v9]}}
+  names-are-granted-once-free:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object}}}
+      quiet: true
+    - *established
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions: *crd
+      set: {metadata: {name: gadgets.$ns.example.test}, spec: {names: {plural: gadgets}}}
+      quiet: true
+    - GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions/gadgets.$ns.example.test:
+      until: {status.conditions.type=Established.status: "False"}
+    - DELETE /apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.$ns.example.test:
+      quiet: true
+    - GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions/gadgets.$ns.example.test:
+      until: {status.conditions.type=Established.status: "True"}
+  rules-are-compiled-beside-other-errors:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {a: {type: integer, x-kubernetes-validations: [{rule: self.x}]}, b: {type: array, items: {type: string}, uniqueItems: true}}}}}
+  rules-see-only-typed-fields:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {a: {x-kubernetes-preserve-unknown-fields: true}}, x-kubernetes-preserve-unknown-fields: true, x-kubernetes-validations: [{rule: has(self.a)}, {rule: has(self.b)}]}}}
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {x-kubernetes-preserve-unknown-fields: true, x-kubernetes-validations: [{rule: "true"}]}}}
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, x-kubernetes-validations: [{rule: "has(self.metadata.labels)"}, {rule: self.kind != self.metadata.generateName}]}
+  rule-overloads:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {s: {type: string}, f: {type: number}, l: {type: array, items: {type: integer}}, m: {type: object, additionalProperties: {type: integer}}}, x-kubernetes-validations: [{rule: self.f == 1}, {rule: self.f * 2 > 1}, {rule: "'a' in self.l"}, {rule: "!self.s"}, {rule: "self.s ? true : false"}, {rule: "self.l['a'] == 1"}, {rule: "self.m[1] == 1"}, {rule: self.s.startsWith(1)}, {rule: self.l.matches('a')}]}}}
+  rule-literals:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: string, maxLength: 9, x-kubernetes-validations: [{rule: "self.matches('(')"}]}}}
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: string, maxLength: 9, x-kubernetes-validations: [{rule: "[1, 'a'].size() == 2"}]}}}
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: string, maxLength: 9, x-kubernetes-validations: [{rule: "duration('x') > duration('1s')"}]}}}
+  rule-errors-on-later-lines:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {a: {type: integer}}, x-kubernetes-validations: [{rule: "self.a > 0 &&\n  self.b > 0 && self.c", message: m}]}}}
+  nested-defaults-are-checked:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: array, items: {type: string, enum: [a], default: b}}}}
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, additionalProperties: {type: integer, default: x}}}}
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, properties: {a: {type: string}}, required: [a], default: {}}}}
+  defaults-need-pruning:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set: {spec: {preserveUnknownFields: true, versions: [{<<: *v1, schema: {openAPIV3Schema: {type: object, properties: {a: {type: integer, default: 1}}}}}]}}
+  conversion-bundle-must-parse:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set: {spec: {conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {caBundle: Cg==, service: {name: a, namespace: b}}}}}}
+  too-many-selectable-fields:
+    - POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All: *crd
+      set:
+        spec:
+          versions:
+            - <<: *v1
+              selectableFields: [{jsonPath: .spec.a}, {jsonPath: .spec.b}, {jsonPath: .spec.c}, {jsonPath: .spec.d}, {jsonPath: .spec.e}, {jsonPath: .spec.f}, {jsonPath: .spec.g}, {jsonPath: .spec.h}, {jsonPath: .spec.i}]
+              schema:
+                openAPIV3Schema:
+                  {type: object, properties: {spec: {type: object, additionalProperties: {type: string}}}}

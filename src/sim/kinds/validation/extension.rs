@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{field::Field, metadata};
-use crate::sim::{json::Json, kinds::syntax};
+use crate::sim::{admission, json::Json, kinds::syntax};
 
 const FAILURE_POLICIES: &[&str] = &["Fail", "Ignore"];
 const BAD_PORT: &str = "port is not valid: must be between 1 and 65535, inclusive";
@@ -23,12 +23,7 @@ pub fn webhooks(configuration: Field) {
         metadata::selector(hook.at("namespaceSelector"));
         metadata::selector(hook.at("objectSelector"));
         hook.at("reinvocationPolicy").may_be_one_of(&["IfNeeded", "Never"]);
-        let client = hook.at("clientConfig");
-        match (client.some("url"), client.some("service")) {
-            (Some(url), None) => webhook_url(url),
-            (None, Some(service)) => webhook_service(service),
-            _ => client.required("exactly one of url or service is required"),
-        }
+        client_config(hook.at("clientConfig"));
         match_conditions(hook);
         review_versions(hook.at("admissionReviewVersions"));
         hook.given("name").inspect(|name| name.unique(&mut names));
@@ -69,6 +64,14 @@ fn resources(resources: Field) {
     );
 }
 
+pub fn client_config(client: Field) {
+    match (client.some("url"), client.some("service")) {
+        (Some(url), None) => webhook_url(url),
+        (None, Some(service)) => webhook_service(service),
+        _ => client.required("exactly one of url or service is required"),
+    }
+}
+
 fn webhook_url(url: Field) {
     const FORM: &str = "; desired format: https://host[/path]";
     let (rest, fragment) = url.str().split_once('#').unwrap_or((url.str(), ""));
@@ -106,7 +109,7 @@ fn webhook_service(service: Field) {
     }
 }
 
-fn review_versions(versions: Field) {
+pub fn review_versions(versions: Field) {
     if versions.is_blank() {
         return versions.required("must specify one of v1, v1beta1");
     }
@@ -126,6 +129,7 @@ fn match_conditions(holder: Field) {
     let mut names = BTreeSet::new();
     for condition in holder.each("matchConditions") {
         condition.at("expression").required_if(condition["expression"].str().trim().is_empty(), "");
+        admission::check_condition(condition, holder);
         condition.at("name").must_be(syntax::qualified_name);
         condition.given("name").inspect(|name| name.unique(&mut names));
     }
@@ -151,6 +155,7 @@ pub fn policy(policy: Field) {
     for variable in spec.each("variables") {
         ["name", "expression"].iter().for_each(|member| specified(variable, member));
     }
+    admission::check_policy(spec);
     if spec["validations"].is_null() && spec["auditAnnotations"].is_null() {
         for list in ["validations", "auditAnnotations"] {
             spec.at(list).required("validations or auditAnnotations must contain at least one item");

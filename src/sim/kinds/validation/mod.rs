@@ -9,7 +9,7 @@ mod batch;
 mod cluster;
 mod devices;
 mod diff;
-mod extension;
+pub mod extension;
 pub mod field;
 mod flow;
 mod internal;
