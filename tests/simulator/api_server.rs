@@ -95,6 +95,25 @@ async fn large_objects_meet_etcds_limit_and_then_the_servers() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn moves_cannot_nest_a_value_without_end() {
+    let cluster = bare().await;
+    define_widgets(&cluster).await;
+    post(&cluster, WIDGETS, widget("a", 0)).await;
+    let wrap = [
+        json!({"op": "add", "path": "/outer", "value": {}}),
+        json!({"op": "move", "from": "/filler", "path": "/outer/inner"}),
+        json!({"op": "move", "from": "/outer", "path": "/filler"}),
+    ];
+    for (levels, code) in [(10, 200), (3000, 422)] {
+        let patch = serde_json::to_vec(&Vec::from_iter(wrap.iter().cycle().take(3 * levels))).unwrap();
+        assert_eq!(
+            send(&cluster, "PATCH", &format!("{WIDGETS}/a"), "application/json-patch+json", patch).await.0,
+            code
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_watch_ends_with_its_definition() {
     let cluster = bare().await;
     define_widgets(&cluster).await;

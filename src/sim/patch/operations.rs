@@ -33,22 +33,29 @@ pub fn apply(original: &Json, operations: &[Json]) -> Option<Json> {
     Some(target)
 }
 
+fn fits(value: &Json, levels: usize) -> bool {
+    let mut parts = value.items().iter().chain(value.entries().map(|(_, member)| member));
+    parts.all(|part| levels > 0 && fits(part, levels - 1))
+}
+
 /// A place in an object or an array.
 struct Slot<'a> {
     container: &'a mut Json,
     key: String,
+    /// How many more levels a value here may have.
+    room: usize,
 }
 
 impl<'a> Slot<'a> {
-    /// Paths longer than this would nest a value deeper than any that can be read back.
+    /// As deep as JSON is read. With no limit, moves could nest a value until walking it overflowed the stack.
     const DEEPEST: usize = 128;
 
     fn at(root: &'a mut Json, path: &str) -> Option<Self> {
         let mut keys = path.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
-        let mut slot =
-            Self { container: root, key: keys.next().filter(|_| path.matches('/').count() <= Self::DEEPEST)? };
+        let room = Self::DEEPEST.checked_sub(path.matches('/').count())?;
+        let mut slot = Self { container: root, key: keys.next()?, room };
         for key in keys {
-            slot = Self { container: slot.into_value()?, key };
+            slot = Self { container: slot.into_value()?, key, room };
         }
         matches!(slot.container, Json::Array(_) | Json::Object(_)).then_some(slot)
     }
@@ -73,6 +80,7 @@ impl<'a> Slot<'a> {
     }
 
     fn add(self, value: Json) -> Option<()> {
+        fits(&value, self.room).then_some(())?;
         match self.container.as_array().map(<[Json]>::len) {
             Some(length) => {
                 let index = if self.key == "-" { length } else { self.index(length + 1)? };
