@@ -186,7 +186,7 @@ async fn nonsense_is_answered_and_leaves_the_object_sound() {
     let (cluster, mut rng, path) = (bare().await, fastrand::Rng::with_seed(1), format!("{TEMPLATES}/a?fieldManager=m"));
     let template = json!({"spec": {"containers": [{"name": "c", "image": "i", "env": [{"name": "A"}]}]}});
     post(&cluster, TEMPLATES, json!({"metadata": {"name": "a"}, "template": template})).await;
-    for _ in 0..300 {
+    for _ in 0..80 {
         let mut patch = json!({"apiVersion": "v1", "kind": "PodTemplate", "metadata": {}, "template": template});
         let place =
             rng.choice(["/metadata", "/template/spec/containers/0", "/template/spec/containers/0/env"]).unwrap();

@@ -84,9 +84,10 @@ impl Format {
     /// Clients that prefer protobuf get JSON, which they read too.
     fn of(accepted: &Accepted, request: &Request, query: &Query, has_protobuf: bool) -> Option<Self> {
         let is_known = matches!(accepted.media_type, JSON | YAML | "application/*" | "*/*");
+        let is_offered = is_known || (has_protobuf && accepted.media_type == PROTOBUF);
         let is_meta = accepted.parameter("g") == "meta.k8s.io" && matches!(accepted.parameter("v"), "v1" | "v1beta1");
         let view = match accepted.parameter("as") {
-            _ if !is_known && !(has_protobuf && accepted.media_type == PROTOBUF) => return None,
+            _ if !is_offered => return None,
             "" => View::Whole,
             "PartialObjectMetadata" if is_meta => View::Metadata,
             "PartialObjectMetadataList" if is_meta => View::MetadataList,

@@ -13,20 +13,12 @@ impl Map {
         self.0.binary_search_by(|(name, _)| name.as_str().cmp(key))
     }
 
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Str, &Json)> + Clone {
         self.0.iter().map(|(key, value)| (key, value))
-    }
-
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&Str, &mut Json)> {
-        Arc::make_mut(&mut self.0).iter_mut().map(|(key, value)| (&*key, value))
     }
 
     pub fn get(&self, key: &str) -> Option<&Json> {

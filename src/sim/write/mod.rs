@@ -217,8 +217,8 @@ impl<'a> Write<'a> {
 
 fn check_size(object: &Json) -> Result<()> {
     match object.to_vec().len() {
-        ..=LARGEST_OBJECT => Ok(()),
-        ..=LARGEST_MESSAGE => Err(Status::plain("etcdserver: request is too large")),
+        size if size <= LARGEST_OBJECT => Ok(()),
+        size if size <= LARGEST_MESSAGE => Err(Status::plain("etcdserver: request is too large")),
         size => Err(Status::plain(format!(
             "rpc error: code = ResourceExhausted desc = trying to send message larger than max ({size} vs. {LARGEST_MESSAGE})"
         ))),
