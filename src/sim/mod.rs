@@ -35,7 +35,6 @@ use std::{
 pub use config::{Config, Storage};
 pub use controllers::Controller;
 use controllers::Controllers;
-pub use levers::RuleId;
 use parking_lot::Mutex;
 pub use runtime::ImageRule;
 use tokio::sync::Notify;

@@ -42,12 +42,7 @@ impl World {
         Write::by(by.0, &kind, "", &namespace).create(self, as_sent(&kind, object, &Json::Null))
     }
 
-    /// Replaces an object. One that changes nothing makes no new revision.
-    pub fn update(&mut self, by: Component, resource: &Resource, object: Json) -> Result<Json> {
-        self.update_subresource(by, resource, "", object)
-    }
-
-    /// Replaces the part that `subresource` covers: `status`, or a namespace's `finalize`.
+    /// Replaces an object, or the part of it that `subresource` covers. A write that changes nothing makes no revision.
     pub fn update_subresource(
         &mut self,
         by: Component,
