@@ -5,12 +5,16 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Install, Placed};
-use crate::engine::{
-    api::{Address, Applied, Collection, Live, resource::PODS},
-    json::text,
-    object::{Object, containers},
-    problem::Result,
-    wait::is_backing_off,
+use crate::{
+    cause::Cause,
+    engine::{
+        api::{Address, Applied, Collection, Live, resource::PODS},
+        json::text,
+        object::{Object, containers},
+        problem::{Problem, Result},
+        retry::Retries,
+        wait::is_backing_off,
+    },
 };
 
 /// The digest of the spec that a Job was asked for with, before any fallback.
@@ -42,11 +46,25 @@ impl Install<'_> {
     /// Keeps the engine's own Job if it has completed or is doing well, and replaces it if it has changed or is
     /// failing. One that someone else made is applied like any object.
     pub(super) async fn write_job(&self, job: &Object, address: &Address) -> Result<Applied> {
-        let existing = self
-            .step
-            .get(address)
-            .await?
-            .filter(|live| live.meta.annotations[DIGEST].is_string() && !live.is_being_deleted());
+        let mut retries = Retries::new(self.step);
+        loop {
+            let existing = self.step.get(address).await?;
+            let seemed_absent = existing.is_none();
+            match self.write_job_over(existing, job, address).await {
+                Err(problem)
+                    if problem.cause == Cause::Leftover && seemed_absent && self.step.policy().ignore_stale_reads =>
+                {
+                    retries
+                        .pause(Problem::passing(Cause::StaleRead, "exists, but reads as absent").about(address))
+                        .await?;
+                }
+                result => return result,
+            }
+        }
+    }
+
+    async fn write_job_over(&self, existing: Option<Live>, job: &Object, address: &Address) -> Result<Applied> {
+        let existing = existing.filter(|live| live.meta.annotations[DIGEST].is_string() && !live.is_being_deleted());
         let Some(live) = existing else { return self.write(job, address).await };
         let is_same = live.meta.annotations[DIGEST] == job.value["metadata"]["annotations"][DIGEST];
         if !is_same || (!live.has_condition("Complete") && self.is_failing(&live, address).await?) {

@@ -1,6 +1,10 @@
 //! One object that is waited for, and what has been seen of it.
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use jiff::Timestamp;
 use smol_str::SmolStr;
@@ -46,8 +50,8 @@ pub struct Tracked {
     pub activity: Option<Activity>,
     /// The generation at which it was last ready.
     ready_generation: Option<i64>,
-    /// Its containers' exits so far, added up.
-    exits: Option<i64>,
+    /// By pod UID, how often its containers had exited at the last look.
+    exits: BTreeMap<SmolStr, i64>,
     /// The crash last examined. A Job that gives up deletes the pod, and with it the evidence.
     examined: Option<(Option<String>, Problem)>,
     /// The UIDs of the pods that an earlier run left failing, once they have been deleted.
@@ -198,14 +202,8 @@ impl Tracked {
         pods: &[Arc<Live>],
         own: Verdict,
     ) -> Verdict {
-        let all: Vec<Crash> = pods.iter().flat_map(crashes).collect();
-        let exits = all.iter().map(|crash| crash.exits).sum();
-        // A container can die and be running again between two looks.
-        let has_crashed_again = self.exits.replace(exits).is_some_and(|before| exits > before);
-        let crash = all
-            .iter()
-            .filter(|crash| crash.is_down || has_crashed_again)
-            .max_by_key(|crash| (crash.is_down, crash.exits));
+        let crash = self.latest_crash(pods);
+        let crash = crash.as_ref();
         self.activity = None;
         if let Some(crash) = crash {
             self.examine(step, live, crash).await;
@@ -232,6 +230,23 @@ impl Tracked {
             (own @ (Verdict::Ready | Verdict::Done), _) => own,
             (own, _) => self.explain(feeds, live, pods, own),
         }
+    }
+
+    /// A container that is down, or that has died and been started again since the last look.
+    fn latest_crash(&mut self, pods: &[Arc<Live>]) -> Option<Crash> {
+        let before = std::mem::take(&mut self.exits);
+        let mut recent = Vec::new();
+        for pod in pods {
+            let exits = crashes(pod).map(|crash| crash.exits).sum();
+            let known = before.get(&pod.meta.uid).copied();
+            // The exits of a pod that is new to us may be weeks old, or seconds. Settling again tells which.
+            if known.is_none() && exits > 0 {
+                self.ready_since = None;
+            }
+            recent.extend(crashes(pod).filter(|crash| crash.is_down || known.is_some_and(|known| exits > known)));
+            self.exits.insert(pod.meta.uid.clone(), exits);
+        }
+        recent.into_iter().max_by_key(|crash| (crash.is_down, crash.exits))
     }
 
     /// Why a workload whose containers have not crashed is not ready.
