@@ -7,6 +7,7 @@ use crate::sim::json::Json;
 
 /// What is violated, and by what.
 type Violation = (&'static str, String);
+type Check = fn(&Pod) -> Option<Violation>;
 
 /// Each with the minor version from which it is safe.
 const SAFE_SYSCTLS: [(u32, &str); 12] = [
@@ -41,7 +42,7 @@ pub fn violations(standard: Standard, pod: &Json) -> Vec<Violation> {
     let pod = Pod { whole: pod, spec: &pod["spec"], minor };
     let restricted = |since: u32| standard.level == Level::Restricted && minor >= since;
     let is_linux = minor < 25 || pod.spec["os"]["name"] != "windows";
-    let checks: [(bool, fn(&Pod<'_>) -> Option<Violation>); 18] = [
+    let checks: [(bool, Check); 18] = [
         (true, app_armor),
         (!restricted(22), added_capabilities),
         (true, host_namespaces),
