@@ -6,5 +6,5 @@ faults:
   - service-account-delayed
 expect: {ready: [deployment/hello]}
 control:
-  engine: {retry-limit: 0s}
+  engine: {patience: 0s}
   expect: {cause: service-account-delayed}

@@ -10,5 +10,7 @@ faults:
   - stale-read: {for: 30s}
 expect: {cause: container-exit}
 control:
+  # With no latency, the watch corrects the stale list before it is judged.
+  clouds: [aws, gcp, azure, civo, digitalocean, vultr, akamai]
   engine: {ignore-stale-reads: false}
   expect: {outcome: succeeds}

@@ -6,5 +6,5 @@ faults:
   - crd-not-established
 expect: {present: [widget/first]}
 control:
-  engine: {ordering: false}
-  expect: {outcome: fails}
+  engine: {timeout: 5s}
+  expect: {cause: crd-not-established}

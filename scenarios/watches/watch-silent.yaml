@@ -6,5 +6,5 @@ faults:
   - watch-silent: {match: {kind: Deployment}}
 expect: {ready: [deployment/hello], within: 1m}
 control:
-  engine: {watch-idle: 1h}
+  engine: {resume-watches: false}
   expect: {cause: watch-silent}
