@@ -1,6 +1,9 @@
 //! Taking a run's changes out of a cluster again.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use futures::future::try_join_all;
 use http::{Method, StatusCode};
@@ -55,7 +58,7 @@ impl Sweeper {
     }
 
     async fn remove(&self, path: &str, uid: &str) -> Result<(), Error> {
-        let began = Instant::now();
+        let (began, is_empty) = (Instant::now(), AtomicBool::new(false));
         wait::until(&format!("{path} to be removed"), || async {
             let object = self.admin.get(path).await?.filter(|object| object["metadata"]["uid"] == uid);
             let Some(object) = object else { return Ok(true) };
@@ -65,12 +68,10 @@ impl Sweeper {
                 let policy = if has_pods { "Foreground" } else { "Background" };
                 let options = json!({"propagationPolicy": policy, "preconditions": {"uid": uid}});
                 self.send(Method::DELETE, path, &options).await?;
-            } else if object["kind"] == "Namespace" && self.empty(text(&object["metadata"]["name"]), began).await? {
-                let mut finished = object;
-                finished["spec"]["finalizers"] = json!([]);
-                self.send(Method::PUT, &format!("{path}/finalize"), &finished).await?;
-                self.release(path, &finished, began).await?;
             } else {
+                if object["kind"] == "Namespace" && !is_empty.load(Ordering::Relaxed) {
+                    is_empty.store(self.empty(text(&object["metadata"]["name"]), began).await?, Ordering::Relaxed);
+                }
                 self.release(path, &object, began).await?;
             }
             Ok(false)
@@ -78,7 +79,10 @@ impl Sweeper {
         .await
     }
 
-    /// Does the namespace controller's work without its five seconds' delay. True once nothing is left.
+    /// Spares the namespace controller its waits for pods and finalizers. True once nothing is left.
+    ///
+    /// The last step stays with the controller: it deletes by name, so if the namespace went without it, it could
+    /// still be at work in the next scenario's.
     async fn empty(&self, namespace: &str, began: Instant) -> Result<bool, admin::Error> {
         let mut kinds = self.admin.discover().await?;
         kinds.retain(|kind| {
