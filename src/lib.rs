@@ -4,6 +4,7 @@ pub mod cause;
 pub mod clock;
 pub mod cloud;
 pub mod cluster;
+pub mod command;
 pub mod engine;
 pub mod fault;
 #[cfg(feature = "rstest")]

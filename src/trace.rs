@@ -180,6 +180,11 @@ impl Trace {
         self.record.lock().entries.clone()
     }
 
+    /// The entries after the first `count`.
+    pub(crate) fn since(&self, count: usize) -> Vec<Entry> {
+        self.record.lock().entries.get(count..).unwrap_or_default().to_vec()
+    }
+
     /// The subject's requests so far, oldest first.
     pub fn requests(&self) -> Vec<Sent> {
         let sent = |entry: &Entry| match &entry.event {

@@ -5,6 +5,7 @@ mod faults;
 mod real;
 mod run;
 mod serve;
+mod setting;
 mod signals;
 
 use std::{

@@ -99,7 +99,7 @@ impl ClusterFlags {
         exit
     }
 
-    fn finish(&self, real: &Real, failed: bool) -> Result<(), Stop> {
+    pub fn finish(&self, real: &Real, failed: bool) -> Result<(), Stop> {
         if !(self.keep && failed) {
             return real.finish().map_err(|error| Stop::cannot_tell(format!("cannot clean the cluster: {error}")));
         }
@@ -117,13 +117,13 @@ impl ClusterFlags {
 }
 
 /// Turns the first signal into an orderly end.
-struct Interruption {
-    token: CancellationToken,
+pub struct Interruption {
+    pub token: CancellationToken,
     code: Arc<OnceLock<u8>>,
 }
 
 impl Interruption {
-    fn watch() -> Result<Self, Stop> {
+    pub fn watch() -> Result<Self, Stop> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let mut interrupts = runtime.block_on(async { Interrupts::catch() })?;
         let this = Self { token: CancellationToken::new(), code: Arc::default() };
@@ -135,7 +135,7 @@ impl Interruption {
         Ok(this)
     }
 
-    fn start(&self, options: Options) -> Result<Real, Stop> {
+    pub fn start(&self, options: Options) -> Result<Real, Stop> {
         if options.kind != Kind::Existing {
             tell(format_args!("kubesquall: starting a {} cluster", options.kind));
         }
@@ -144,7 +144,7 @@ impl Interruption {
         started.map_err(Stop::cannot_tell)
     }
 
-    fn check(&self) -> Result<(), Stop> {
+    pub fn check(&self) -> Result<(), Stop> {
         self.code.get().map_or(Ok(()), |&code| Err(Stop { code, message: "interrupted".into() }))
     }
 }

@@ -18,7 +18,7 @@ use kubesquall::{
     scenario::{RunResult, Selection, Shard, Suite, Trial, Verdict, run_all},
 };
 
-use super::{CANNOT_TELL, Exit, FAILED, PASSED, Stop, real::ClusterFlags, show, tell};
+use super::{CANNOT_TELL, Exit, FAILED, PASSED, Stop, real::{ClusterFlags, Interruption}, setting::SettingFlags, show, tell};
 
 static BUILT_IN: [(&str, Dir); 2] = [
     ("scenarios", include_dir!("$CARGO_MANIFEST_DIR/scenarios")),
@@ -64,6 +64,8 @@ pub struct Run {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
     #[command(flatten)]
+    setting: SettingFlags,
+    #[command(flatten)]
     cluster: ClusterFlags,
     /// Run on the simulator too, and print how far it agrees with the real cluster
     #[arg(long, help_heading = "Real clusters")]
@@ -76,7 +78,9 @@ impl Run {
         if self.compare && real.is_none() {
             return Err(Stop::bad_input("--compare needs a real cluster, such as --cluster kind"));
         }
+        let interruption = Interruption::watch()?;
         let selection = Selection {
+            setting: self.setting.setting(&interruption),
             one_cloud: real.is_some() && self.cloud.is_empty(),
             names: self.name.clone(),
             tags: self.tag.clone(),
@@ -96,6 +100,7 @@ impl Run {
             Some(options) => self.cluster.run(options, &trials, |result| self.tell_trace(result))?,
             None => self.run(&trials),
         };
+        interruption.check()?;
         let results = Results { runs };
 
         show(terminal::Report(&results))?;
@@ -163,7 +168,7 @@ pub fn parse_faults(specs: &[String]) -> Result<Vec<Fault>, InputError> {
     specs.iter().map(|spec| spec.parse()).collect()
 }
 
-fn create(path: &Path) -> Result<File, Stop> {
+pub fn create(path: &Path) -> Result<File, Stop> {
     let made = std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| File::create(path));
     made.map_err(|error| Stop::bad_input(format!("cannot write {}: {error}", path.display())))
 }

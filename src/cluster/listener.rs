@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    ffi::OsStr,
+    ffi::{OsStr, OsString},
     fs, io,
     net::SocketAddr,
     path::{Path, PathBuf},
@@ -13,7 +13,7 @@ use std::{
 use parking_lot::Mutex;
 
 use super::{
-    Error,
+    Error, Naps,
     kubeconfig::Kubeconfig,
     scratch::{Scratch, write_private},
     stand_ins::StandIns,
@@ -21,7 +21,7 @@ use super::{
 use crate::{
     fault::{
         Layer,
-        front::Port,
+        front::{Network, Port},
         stage::{Mirror, Stage},
     },
     trace::Event,
@@ -53,9 +53,9 @@ struct File {
 }
 
 impl Listener {
-    pub(super) fn open(layer: &Arc<Layer>) -> Result<Self, Error> {
-        let (port, scratch) = (Port::open(layer)?, Scratch::new()?);
-        let stand_ins = StandIns::new(scratch.path(), layer)?;
+    pub(super) fn open(layer: &Arc<Layer>, scratch: Scratch, network: Network, fakes_sleep: bool) -> Result<Self, Error> {
+        let port = Port::open(layer, network)?;
+        let stand_ins = StandIns::new(scratch.path(), layer, fakes_sleep)?;
         let file = |name: &str, plugin: Option<PathBuf>| {
             let (server, plugin) = (format!("https://{}", port.address), plugin.as_deref().and_then(Path::to_str));
             let kubeconfig = Kubeconfig::new(&layer.stage, &server, plugin).map_err(Error::Credentials)?;
@@ -86,15 +86,27 @@ impl Listener {
                 command.env_remove(name);
             }
         }
-        for name in ["NO_PROXY", "no_proxy"] {
-            command.env(name, env::var(name).map_or("127.0.0.1".into(), |hosts| hosts + ",127.0.0.1"));
-        }
-        let Files { for_commands, stand_ins, scratch, .. } = &*self.files;
-        command.env("KUBECONFIG", &for_commands.path).env("KUBE_CONFIG_PATH", &for_commands.path);
-        // Discovery is cached by address, and a later cluster may get the same port.
-        command.env("KUBECACHEDIR", scratch.path().join("cache"));
-        command.env("PATH", stand_ins.search_path(&env::var_os("PATH").unwrap_or_default())?);
+        command.envs(self.variables()?);
         Ok(command)
+    }
+
+    /// The variables that lead a program to this cluster.
+    pub(crate) fn variables(&self) -> io::Result<Vec<(&'static str, OsString)>> {
+        let Files { for_commands, stand_ins, scratch, .. } = &*self.files;
+        let no_proxy = |name| (name, env::var(name).map_or("127.0.0.1".into(), |hosts| hosts + ",127.0.0.1").into());
+        Ok(vec![
+            no_proxy("NO_PROXY"),
+            no_proxy("no_proxy"),
+            ("KUBECONFIG", for_commands.path.clone().into()),
+            ("KUBE_CONFIG_PATH", for_commands.path.clone().into()),
+            // Discovery is cached by address, and a later cluster may get the same port.
+            ("KUBECACHEDIR", scratch.path().join("cache").into()),
+            ("PATH", stand_ins.search_path(&env::var_os("PATH").unwrap_or_default())?),
+        ])
+    }
+
+    pub(crate) fn naps(&self) -> &Naps {
+        &self.files.stand_ins.naps
     }
 }
 

@@ -3,6 +3,7 @@
 mod client;
 mod kubeconfig;
 mod listener;
+mod naps;
 mod programs;
 pub mod real;
 mod scratch;
@@ -10,10 +11,11 @@ mod simulated;
 mod stand_ins;
 mod workstation;
 
-use std::{io, sync::Arc};
+use std::{io, pin::pin, sync::Arc, time::Duration};
 
 pub use listener::Listener;
 use real::Real;
+pub(crate) use naps::Naps;
 pub use scratch::Scratch;
 pub(crate) use workstation::Workstation;
 
@@ -24,6 +26,8 @@ use crate::{
         Fault, Injected, Layer, Unfit,
         admin::Admin,
         credentials::Credentials,
+        front::Network,
+        secrets::Secrets,
         stage::Stage,
         target::{ImageRule, Lever, Target},
     },
@@ -165,7 +169,12 @@ impl Cluster {
 
     /// Opens a port on loopback and writes a kubeconfig for it, for other programs. They need the wall clock.
     pub async fn listen(&self) -> Result<Listener, Error> {
-        Listener::open(&self.layer)
+        Listener::open(&self.layer, Scratch::new()?, Network::default(), false)
+    }
+
+    /// Listens for a command under test, whose `sleep` goes by the cluster's clock where that can jump.
+    pub(crate) fn listen_for_subject(&self, scratch: Scratch, network: Network) -> Result<Listener, Error> {
+        Listener::open(&self.layer, scratch, network, self.is_hurried())
     }
 
     /// Adds a fault. One that starts at once is in force when this returns.
@@ -224,6 +233,43 @@ impl Cluster {
     /// Whether it is simulated on the wall clock, where its own delays are cut short.
     pub(crate) fn is_hurried(&self) -> bool {
         self.simulator.is_some() && !self.clock().is_paused()
+    }
+
+    /// Whether waiting is free on it.
+    pub(crate) fn can_pass_time(&self) -> bool {
+        self.simulator.is_some()
+    }
+
+    /// Lets `duration` go by, if that is free.
+    pub(crate) async fn pass(&self, duration: Duration) {
+        if self.can_pass_time() {
+            self.hasten(self.clock().sleep(duration)).await;
+        }
+    }
+
+    /// Waits for `work`, moving the clock on meanwhile where it must be moved. The jumps start small and double, so
+    /// that each of the simulator's chained delays gets its turn.
+    pub(crate) async fn hasten<T>(&self, work: impl Future<Output = T>) -> T {
+        let (mut work, mut jump) = (pin!(work), Duration::from_millis(50));
+        while self.is_hurried() {
+            if let Ok(done) = tokio::time::timeout(Duration::from_micros(500), &mut work).await {
+                return done;
+            }
+            self.clock().jump(jump);
+            jump = Duration::from_secs(60).min(jump * 2);
+        }
+        work.await
+    }
+
+    pub(crate) fn has_connections(&self) -> bool {
+        self.layer.stage.lines.any_open()
+    }
+
+    /// The values of the Secrets that the subject has sent, and the tokens that it was given.
+    pub(crate) fn secrets(&self) -> Secrets {
+        let mut secrets = self.layer.secrets.lock().clone();
+        self.layer.stage.credentials.issued.lock().iter().for_each(|token| secrets.add("token", token.as_bytes()));
+        secrets
     }
 
     /// Waits until a fault kills the subject. Ending it is the caller's part.

@@ -4,7 +4,7 @@ home=${0%/*}/..
 reply=$home/reply.$$
 PATH=$PATH:/usr/bin:/bin mkfifo -m 600 "$reply" || exit 1
 exec 3<>"$reply"
-echo "$$ ${0##*/}" >"$home/calls"
+echo "$$ ${0##*/} $*" >"$home/calls"
 while IFS= read -r line <&3; do
     case $line in
     1*) printf '%s\n' "${line#?}" ;;

@@ -12,12 +12,12 @@ use std::{
 
 use rustix::fs::{CWD, Mode, mkfifoat};
 use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Interest},
     net::unix::pipe,
     task::JoinSet,
 };
 
-use super::programs;
+use super::{Naps, programs};
 use crate::{
     fault::{
         Layer,
@@ -47,24 +47,28 @@ const CLOUD_PROGRAMS: [&str; 13] = [
 pub struct StandIns {
     home: PathBuf,
     plugin: Option<String>,
+    pub naps: Arc<Naps>,
     _answering: JoinSet<()>,
 }
 
 impl StandIns {
-    pub fn new(home: &Path, layer: &Arc<Layer>) -> io::Result<Self> {
+    pub fn new(home: &Path, layer: &Arc<Layer>, fakes_sleep: bool) -> io::Result<Self> {
         let plugin = layer.stage.cloud.plugin().map(|plugin| plugin.command.clone());
-        let mut answering = JoinSet::new();
-        if plugin.is_some() {
+        let (mut answering, naps) = (JoinSet::new(), Arc::<Naps>::default());
+        if plugin.is_some() || fakes_sleep {
             fs::create_dir(home.join("bin"))?;
             fs::write(home.join("stand-in"), include_str!("stand_in.sh"))?;
             fs::set_permissions(home.join("stand-in"), Permissions::from_mode(0o700))?;
+            if fakes_sleep {
+                symlink("../stand-in", home.join("bin/sleep"))?;
+            }
             mkfifoat(CWD, home.join("calls"), Mode::RUSR | Mode::WUSR)?;
             let calls = pipe::OpenOptions::new().open_receiver(home.join("calls"))?;
             // Without a writer of our own, the pipe would end with each call.
             let kept_open = pipe::OpenOptions::new().open_sender(home.join("calls"))?;
-            answering.spawn(answer_calls(calls, kept_open, home.into(), layer.clone()));
+            answering.spawn(answer_calls(calls, kept_open, home.into(), layer.clone(), naps.clone()));
         }
-        Ok(Self { home: home.into(), plugin, _answering: answering })
+        Ok(Self { home: home.into(), plugin, naps, _answering: answering })
     }
 
     /// Where the credential plugin's stand-in is, while it is installed.
@@ -108,7 +112,7 @@ impl StandIns {
     }
 }
 
-async fn answer_calls(calls: pipe::Receiver, _kept_open: pipe::Sender, home: PathBuf, layer: Arc<Layer>) {
+async fn answer_calls(calls: pipe::Receiver, _kept_open: pipe::Sender, home: PathBuf, layer: Arc<Layer>, naps: Arc<Naps>) {
     let mut calls = BufReader::new(calls).lines();
     let mut answers = JoinSet::new();
     while let Ok(Some(call)) = calls.next_line().await {
@@ -116,15 +120,22 @@ async fn answer_calls(calls: pipe::Receiver, _kept_open: pipe::Sender, home: Pat
         else {
             continue;
         };
-        answers.spawn(answer(home.join(format!("reply.{pid}")), name, layer.clone()));
+        answers.spawn(answer(home.join(format!("reply.{pid}")), name, layer.clone(), naps.clone()));
         while answers.try_join_next().is_some() {}
     }
 }
 
-async fn answer(reply: PathBuf, name: String, layer: Arc<Layer>) -> io::Result<()> {
+async fn answer(reply: PathBuf, call: String, layer: Arc<Layer>, naps: Arc<Naps>) -> io::Result<()> {
     let mut sender = LastWord(pipe::OpenOptions::new().open_sender(&reply)?);
     fs::remove_file(reply)?;
-    let Output { code, stdout, stderr } = programs::run(&layer, &name).await?;
+    let Output { code, stdout, stderr } = match call.split_once(' ').unwrap_or((&call, "")) {
+        // The pipe reports an error once its reader has been killed.
+        ("sleep", arguments) => match naps.take(arguments, &layer.stage.clock, sender.0.ready(Interest::ERROR)).await {
+            Ok(()) => Output { code: Some(0), ..Output::default() },
+            Err(complaint) => Output { code: Some(1), stderr: complaint.into(), ..Output::default() },
+        },
+        (name, _) => programs::run(&layer, name).await?,
+    };
     let lines = |mark: char, text: &[u8]| {
         String::from_utf8_lossy(text).lines().map(|line| format!("{mark}{line}\n")).collect::<String>()
     };

@@ -121,18 +121,21 @@ fn unnamed_object(request: &Request) -> Option<String> {
     }
 }
 
-/// The first field with that number, among leading fields that all have a length.
-fn protobuf_field(mut message: &[u8], number: u8) -> Option<&[u8]> {
-    loop {
+fn protobuf_field(message: &[u8], number: u8) -> Option<&[u8]> {
+    protobuf_fields(message, number).next()
+}
+
+/// The fields with that number, among leading fields that all have a length.
+pub fn protobuf_fields(mut message: &[u8], number: u8) -> impl Iterator<Item = &[u8]> {
+    let next = move || {
         let (tag, rest) = message.split_first().filter(|(tag, _)| *tag & 0x87 == 2)?;
         let width = rest.iter().take(4).position(|byte| *byte < 0x80)? + 1;
         let length = rest[..width].iter().rev().fold(0, |length, byte| length << 7 | usize::from(byte & 0x7f));
         let (value, rest) = rest[width..].split_at_checked(length)?;
-        if tag >> 3 == number {
-            return Some(value);
-        }
         message = rest;
-    }
+        Some((tag >> 3, value))
+    };
+    std::iter::from_fn(next).filter(move |(found, _)| *found == number).map(|(_, value)| value)
 }
 
 /// A failure as the API server reports it.

@@ -38,6 +38,8 @@ pub struct Credentials {
     server: OnceLock<Arc<ServerConfig>>,
     /// Each token's end, as a time since the run began. Keyed by digest, so look-up time tells nothing of a token.
     tokens: Mutex<BTreeMap<Vec<u8>, Duration>>,
+    /// Every token, to be kept out of reports.
+    pub issued: Mutex<Vec<String>>,
 }
 
 impl Credentials {
@@ -47,7 +49,7 @@ impl Credentials {
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
         let authority = CertifiedIssuer::self_signed(params, new_key()?)?;
-        Ok(Self { authority, takes_certificates, server: OnceLock::new(), tokens: Mutex::default() })
+        Ok(Self { authority, takes_certificates, server: OnceLock::new(), tokens: Mutex::default(), issued: Mutex::default() })
     }
 
     pub fn authority_pem(&self) -> String {
@@ -72,6 +74,7 @@ impl Credentials {
         getrandom::fill(&mut random)?;
         let token = format!("{prefix}{}", BASE64_URL_SAFE_NO_PAD.encode(random));
         self.tokens.lock().insert(fingerprint(&token), ends.unwrap_or(Duration::MAX));
+        self.issued.lock().push(token.clone());
         Ok(token)
     }
 

@@ -17,6 +17,7 @@ use super::{
     credentials::Verdict,
     front::line::Line,
     live::{Live, Phase},
+    secrets::Secrets,
     stage::Stage,
 };
 use crate::{cause::Cause, trace::Event, wire};
@@ -62,6 +63,11 @@ impl Injected {
         self.live.reached(Phase::Over).await;
     }
 
+    /// Whether its start has come and its end has not.
+    pub fn is_in_force(&self) -> bool {
+        matches!(self.live.phase(), Phase::Due | Phase::InForce)
+    }
+
     /// Why it could not be set up or undone, if it could not.
     pub fn error(&self) -> Option<String> {
         self.live.error()
@@ -79,12 +85,13 @@ pub struct Layer {
     faults: Mutex<Arc<[Arc<Live>]>>,
     supervisors: Mutex<JoinSet<()>>,
     requests: AtomicU64,
+    pub secrets: Mutex<Secrets>,
 }
 
 impl Layer {
     pub fn new(stage: Stage) -> Self {
-        let (faults, supervisors, requests) = Default::default();
-        Self { stage: Arc::new(stage), faults, supervisors, requests }
+        let (faults, supervisors, requests, secrets) = Default::default();
+        Self { stage: Arc::new(stage), faults, supervisors, requests, secrets }
     }
 
     /// Adds a fault. One that starts at once is in force when this returns.
@@ -142,6 +149,7 @@ impl Layer {
             trace.absorb(id, call.request.body());
         }
         trace.record(Event::Request(call.sent.clone()));
+        self.secrets.lock().note_request(&call);
 
         let reply = self.pass(call).await;
 

@@ -50,6 +50,10 @@ impl Expect {
         Self { outcome: Some(Outcome::Fails), ..Self::default() }
     }
 
+    pub(super) fn outcome(&self) -> Outcome {
+        self.outcome.unwrap_or(if self.cause.is_some() { Outcome::Fails } else { Outcome::Succeeds })
+    }
+
     /// Everything that does not hold.
     pub(super) async fn unmet(&self, played: &Played) -> Result<Vec<String>, admin::Error> {
         let trace = played.cluster.trace().entries();
@@ -65,7 +69,7 @@ impl Expect {
 
     fn unmet_by_ending(&self, ending: &Ending) -> Vec<String> {
         let mut unmet = Vec::new();
-        let wanted = self.outcome.unwrap_or(if self.cause.is_some() { Outcome::Fails } else { Outcome::Succeeds });
+        let wanted = self.outcome();
         let causes = ending.causes.iter().map(Cause::to_string).collect::<Vec<_>>().join(", ");
         let with_causes = if causes.is_empty() { String::new() } else { format!(" ({causes})") };
         if wanted != ending.outcome && (wanted, ending.outcome) != (Outcome::Fails, Outcome::Blocked) {

@@ -14,9 +14,10 @@ use serde::{
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::{Control, Expect, Given, Origin, Scenario, Subject};
+use super::{Check, Control, Expect, Given, Origin, Plans, Scenario, Subject};
 use crate::{
     cloud::Cloud,
+    command::Command,
     engine::{Plan, Policy},
     fault::Fault,
     image::Image,
@@ -49,6 +50,10 @@ struct File {
     expect_on: Option<Spanned<BTreeMap<String, Expect>>>,
     control: Option<ControlFile>,
     timeout: Option<Period>,
+    checks: Option<Several<Check>>,
+    found: Option<Check>,
+    #[serde(default)]
+    seed: u64,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,6 +68,10 @@ struct GivenFile {
 struct SubjectFile {
     apply: Option<Spanned<Several<PathBuf>>>,
     plan: Option<Spanned<PathBuf>>,
+    command: Option<Spanned<Vec<String>>>,
+    folder: Option<PathBuf>,
+    #[serde(default)]
+    env: Vec<String>,
     namespace: Option<String>,
     wait: Option<bool>,
     #[serde(default)]
@@ -118,6 +127,9 @@ impl<'a> Reader<'a> {
         if needs_subject && file.subject.is_none() {
             return Err(self.source.error_on_line(1, "missing field `subject`, such as `subject: {apply: FILE}`"));
         }
+        if let Some(control) = file.control.as_ref().filter(|_| file.subject.as_ref().is_some_and(|subject| subject.value.command.is_some())) {
+            return Err(self.source.error_at(&control.engine, "a control changes the engine's policy, and this subject is a command"));
+        }
         let mut expect_on = Vec::new();
         if let Some(written) = &file.expect_on {
             for (word, expect) in &written.value {
@@ -140,6 +152,9 @@ impl<'a> Reader<'a> {
             expect: file.expect,
             expect_on,
             timeout: file.timeout.map(|timeout| timeout.0),
+            checks: file.checks.map(|checks| checks.0.into_iter().collect()),
+            found: file.found,
+            seed: file.seed,
         })
     }
 
@@ -180,23 +195,33 @@ impl<'a> Reader<'a> {
     }
 
     fn subject(&self, written: &Spanned<SubjectFile>) -> Result<Subject, InputError> {
-        let SubjectFile { apply, plan, namespace, wait, inputs, later, beside } = &written.value;
+        let SubjectFile { apply, plan, command, folder, env, namespace, wait, inputs, later, beside } = &written.value;
+        if let Some(words) = command.as_ref().filter(|_| apply.is_none() && plan.is_none()) {
+            if namespace.is_some() || wait.is_some() || !inputs.is_empty() || later.is_some() || !beside.is_empty() {
+                return Err(self.source.error_at(written, "a `command` takes only `folder` and `env`"));
+            }
+            let command = Command::new(words.value.clone(), &self.folder.join(folder.clone().unwrap_or_default()));
+            let command = command.map_err(|message| self.source.error_at(words, message))?;
+            return Ok(Subject::Command(Command { env: env.clone(), ..command }));
+        } else if command.is_none() && (folder.is_some() || !env.is_empty()) {
+            return Err(self.source.error_at(written, "`folder` and `env` go with `command`"));
+        }
         let load_plan = |path: &Spanned<PathBuf>| Plan::load(&self.locate(&path.value, path)?);
         let plan = match (apply, plan) {
-            (Some(paths), None) => {
+            (Some(paths), None) if command.is_none() => {
                 let paths: Result<Vec<_>, _> = paths.value.0.iter().map(|path| self.locate(path, paths)).collect();
                 Plan::applying(&paths?, namespace.clone(), wait.unwrap_or(true))?
             }
-            (None, Some(path)) if namespace.is_none() && wait.is_none() => load_plan(path)?,
-            (None, Some(_)) => {
+            (None, Some(path)) if command.is_none() && namespace.is_none() && wait.is_none() => load_plan(path)?,
+            (None, Some(_)) if command.is_none() => {
                 return Err(self
                     .source
                     .error_at(written, "`namespace` and `wait` go with `apply`; a plan has its own"));
             }
-            _ => return Err(self.source.error_at(written, "expected exactly one of `apply` and `plan`")),
+            _ => return Err(self.source.error_at(written, "expected exactly one of `apply`, `plan` and `command`")),
         };
         let beside = beside.iter().map(load_plan).collect::<Result<_, _>>()?;
-        Ok(Subject { plan, inputs: inputs.clone(), later: later.clone(), beside })
+        Ok(Subject::Engine(Plans { plan, inputs: inputs.clone(), later: later.clone(), beside }))
     }
 
     fn control(&self, control: ControlFile, policy: &Policy) -> Result<Control, InputError> {

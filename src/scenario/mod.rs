@@ -1,25 +1,29 @@
 //! Scenarios: a subject, the faults that it meets, and what must come of it.
 
+pub(crate) mod checks;
 mod expect;
 mod file;
 mod given;
-mod play;
+pub(crate) mod play;
 mod rehearsal;
 mod result;
+mod subject;
 mod suite;
 mod trial;
 
 use std::{path::PathBuf, time::Duration};
 
+pub use checks::{Check, Checks, Violation};
+pub use subject::{Function, Plans, Subject};
 pub use expect::Expect;
 pub use given::Given;
 pub use result::{Ending, Outcome, RunResult, Verdict};
 pub use suite::{Selection, Shard, Suite, run_all};
-pub use trial::Trial;
+pub use trial::{Setting, Trial};
 
 use crate::{
     cloud::Cloud,
-    engine::{Plan, Policy},
+    engine::Policy,
     fault::Fault,
 };
 
@@ -52,6 +56,36 @@ pub struct Scenario {
     pub control: Option<Control>,
     /// How long the subject may take.
     pub timeout: Option<Duration>,
+    /// The checks that it is held to, instead of the [usual](Check::usual).
+    pub checks: Option<Checks>,
+    /// The check that `explore` found to fail here. Then nothing but checks is judged, and a command is hurried.
+    pub found: Option<Check>,
+    /// What is added to each run's seed.
+    pub seed: u64,
+}
+
+impl Scenario {
+    /// A scenario with no faults, in which `subject` is to succeed.
+    pub fn of(name: &str, subject: Subject) -> Self {
+        Self {
+            name: name.into(),
+            origin: Origin::Code,
+            about: String::new(),
+            tags: Vec::new(),
+            clouds: None,
+            given: Given { objects: Vec::new(), images: Default::default(), assume: true },
+            subject: Some(subject),
+            policy: Policy::default(),
+            faults: Vec::new(),
+            expect: Expect::default(),
+            expect_on: Vec::new(),
+            control: None,
+            timeout: None,
+            checks: None,
+            found: None,
+            seed: 0,
+        }
+    }
 }
 
 /// Where a scenario came from, which is how to run it again.
@@ -61,19 +95,8 @@ pub enum Origin {
     File(PathBuf),
     /// The suite inside the binary.
     BuiltIn,
-}
-
-/// What a scenario tests.
-#[derive(Clone)]
-pub struct Subject {
-    /// The plan that the engine runs.
-    pub plan: Plan,
-    /// The inputs that it has from the start.
-    pub inputs: file::Inputs,
-    /// Inputs that a person adds to its inputs file later.
-    pub later: Option<file::Later>,
-    /// Plans that other engines run at the same time, on the same machine.
-    pub beside: Vec<Plan>,
+    /// [`Scenario::of`].
+    Code,
 }
 
 /// A run that proves that a scenario bites.

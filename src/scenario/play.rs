@@ -1,23 +1,32 @@
 //! Running a subject once: on a fresh cluster, among faults.
 
-use std::{future::pending, path::Path, sync::Arc, time::Duration};
+use std::{future::pending, time::Duration};
 
-use futures::future::join_all;
+use tokio_util::sync::CancellationToken;
 
-use super::{Ending, Outcome, Scenario, Subject};
+use super::{Ending, Scenario, Subject, subject::Actor};
 use crate::{
     cloud::Cloud,
-    cluster::{self, Cluster, Workstation, real::Real},
-    engine::{self, Options, Policy, Report},
-    fault::{Fault, Injected, Unfit},
-    host::Host,
+    cluster::{
+        self, Cluster,
+        real::{self, Real},
+    },
+    command::{self, Confinement, Haste, Timing},
+    engine::Policy,
+    fault::{Fault, Injected, Unfit, admin, secrets::Secrets},
     trace::Event,
 };
 
-const INPUTS_FILE: &str = "/home/user/inputs.yaml";
-
 /// How long a subject may take where the scenario does not say: on the paused clock, and on the wall clock.
 const TIMEOUTS: (Duration, Duration) = (Duration::from_secs(4 * 3600), Duration::from_secs(900));
+
+/// How far one wait of a command's may be hurried: with no fault, and with some. The latter passes a Deployment's
+/// progress deadline, at which Helm and `kubectl rollout status` give up by themselves.
+const HURRY: (Duration, Duration) = (Duration::from_secs(60), Duration::from_secs(660));
+
+/// How much longer than usual a command may rest before its wait is ended: among faults, and in a rerun, where that
+/// counts against it. A real cluster takes its time, and gets this many times as much.
+const SPARE: (Duration, Duration, u32) = (Duration::from_millis(1500), Duration::from_secs(5), 12);
 
 /// Why a subject could not be run.
 #[derive(Debug, thiserror::Error)]
@@ -28,19 +37,44 @@ pub enum Error {
     Unfit(#[from] Unfit),
     #[error("{0}")]
     Given(String),
+    #[error(transparent)]
+    Command(#[from] command::Error),
+    #[error("cannot read what the subject left: {0}")]
+    Read(#[from] admin::Error),
+    #[error(transparent)]
+    Real(#[from] real::Error),
+    #[error("cannot start a runtime: {0}")]
+    Runtime(#[from] std::io::Error),
+    #[error("it was stopped before its end")]
+    Stopped,
 }
 
 /// A run that has ended, with its cluster still up and its faults still in force.
 pub struct Played {
+    actor: Actor,
     pub cluster: Cluster,
     pub faults: Vec<Injected>,
+    /// For each fault, whether it was in force when the subject ended.
+    pub lasted: Vec<bool>,
     pub ending: Ending,
     /// When the subject started, on the cluster's clock.
     pub began: Duration,
     pub took: Duration,
+    pub timing: Timing,
+    /// How long the trace was when the subject ended.
+    pub entries: usize,
+}
+
+impl Played {
+    /// Why the run may not be true to life.
+    pub fn doubts(&self) -> Vec<String> {
+        let gaps = self.cluster.trace().gaps().into_iter().map(|gap| format!("not modelled: {gap}"));
+        self.faults.iter().filter_map(Injected::error).chain(gaps).collect()
+    }
 }
 
 /// What one run is made of.
+#[derive(Clone, Copy)]
 pub struct Play<'a> {
     pub scenario: &'a Scenario,
     pub subject: &'a Subject,
@@ -49,71 +83,114 @@ pub struct Play<'a> {
     pub cloud: &'a Cloud,
     pub seed: u64,
     pub real: Option<&'a Real>,
+    pub confinement: Confinement,
+    /// Whether the cluster's clock is moved on while a command waits by other means than `sleep`.
+    pub hurried: bool,
+    /// How a fault-free run spends its time. A hurried run that stalls for far longer is ended.
+    pub usual: Option<Timing>,
+    pub stop: &'a CancellationToken,
 }
 
 impl Play<'_> {
+    pub fn is_paused(&self) -> bool {
+        self.real.is_none() && !matches!(self.subject, Subject::Command(_))
+    }
+
+    /// A simulated run has a runtime to itself, so that nothing of one is left to disturb the next.
+    pub fn on_own_runtime<T>(&self, run: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        let run = self.stop.run_until_cancelled(run);
+        let ended = match self.real {
+            Some(real) => real.run(run)?,
+            None => runtime(self.is_paused())?.block_on(run),
+        };
+        ended.ok_or(Error::Stopped)?
+    }
+
     pub async fn run(&self) -> Result<Played, Error> {
         let given = &self.scenario.given;
-        let cluster =
-            given.describe(Cluster::builder().cloud(self.cloud.clone()).seed(self.seed)).start_on(self.real).await?;
+        let builder = Cluster::builder().cloud(self.cloud.clone()).seed(self.seed);
+        let cluster = given.describe(builder).start_on(self.real).await?;
         given.stage(&cluster).await.map_err(Error::Given)?;
-        let workstation = Arc::new(Workstation::new(&cluster, self.seed)?);
+        let mut actor = Actor::new(self, &cluster)?;
         let faults = cluster.inject_all(self.faults).await?;
 
         let began = cluster.clock().elapsed();
-        let usual_timeout = if cluster.clock().is_paused() { TIMEOUTS.0 } else { TIMEOUTS.1 };
-        let ending = tokio::select! {
+        let (ending, timing) = tokio::select! {
             biased;
-            () = self.type_inputs(&cluster, &workstation) => unreachable!("it never ends"),
-            ending = self.run_past_kills(&cluster, &workstation) => ending,
-            () = cluster.clock().sleep(self.scenario.timeout.unwrap_or(usual_timeout)) => {
-                Ending { outcome: Outcome::Hangs, causes: Vec::new(), output: String::new() }
-            }
+            () = actor.bystander(&cluster) => unreachable!("it never ends"),
+            ended = self.run_past_kills(&mut actor, &cluster) => ended?,
         };
-        workstation.end_tasks();
-        let took = cluster.clock().elapsed() - began;
-        Ok(Played { cluster, faults, ending, began, took })
+        let (took, entries) = (cluster.clock().elapsed() - began, cluster.trace().since(0).len());
+        let lasted = faults.iter().map(Injected::is_in_force).collect();
+        Ok(Played { actor, cluster, faults, lasted, ending, began, took, timing, entries })
     }
 
-    /// Plays the person who fills in the inputs file.
-    async fn type_inputs(&self, cluster: &Cluster, workstation: &Workstation) {
-        if let Some(later) = &self.subject.later {
-            workstation.save(Path::new(INPUTS_FILE), b"{}".into());
-            cluster.clock().sleep(later.after.0).await;
-            workstation.save(Path::new(INPUTS_FILE), serde_json::json!(later.inputs).to_string().into());
-        }
-        pending().await
+    /// Runs the subject again, beside whatever it left.
+    pub async fn rerun(&self, played: &mut Played) -> Result<Ending, Error> {
+        let haste = Play { usual: self.usual.or(Some(played.timing)), ..*self }.haste(SPARE.1);
+        Ok(played.actor.act(&played.cluster, haste, self.time_up(&played.cluster)).await?.0)
+    }
+
+    /// The values that must not be shown: those of given Secrets, and those that have gone to or from `cluster`.
+    pub fn secrets(&self, cluster: &Cluster) -> Secrets {
+        let mut secrets = cluster.secrets();
+        let given = self.scenario.given.objects.iter().filter(|object| object["kind"] == "Secret");
+        given.for_each(|secret| secrets.note(secret));
+        secrets
     }
 
     /// A killed subject is started again, as its user would.
-    async fn run_past_kills(&self, cluster: &Cluster, workstation: &Arc<Workstation>) -> Ending {
+    async fn run_past_kills(&self, actor: &mut Actor, cluster: &Cluster) -> Result<(Ending, Timing), Error> {
+        let mut spare = SPARE.0;
         loop {
-            tokio::select! {
-                biased;
-                () = cluster.killed() => workstation.end_tasks(),
-                ending = self.run_engines(workstation.clone()) => return ending,
+            let mut was_killed = false;
+            let stop = async {
+                tokio::select! {
+                    biased;
+                    () = cluster.killed() => was_killed = true,
+                    () = self.time_up(cluster) => {}
+                }
+            };
+            let ended = actor.act(cluster, self.haste(spare), stop).await?;
+            if !was_killed {
+                return Ok(ended);
             }
-            workstation.record(Event::Note { detail: "the subject was killed, and was started again".into() });
-            cluster.clock().sleep(Duration::from_secs(1)).await;
+            cluster.trace().record(Event::Note { detail: "the subject was killed, and was started again".into() });
+            cluster.hasten(cluster.clock().sleep(Duration::from_secs(1))).await;
+            spare = SPARE.1;
         }
     }
 
-    async fn run_engines(&self, host: Arc<dyn Host>) -> Ending {
-        let Subject { plan, inputs, later, beside } = self.subject;
-        let inputs_file = later.as_ref().map(|_| INPUTS_FILE.into());
-        let own = Options { policy: self.policy.clone(), inputs: inputs.clone(), inputs_file, ..Options::default() };
-        let others = Options { policy: self.policy.clone(), ..Options::default() };
-        let engines = [(plan, &own)].into_iter().chain(beside.iter().map(|plan| (plan, &others)));
-        let reports = join_all(engines.map(|(plan, options)| engine::run(host.clone(), plan, options))).await;
-        let failures = || reports.iter().flat_map(|report| &report.failures);
-        let outcome = if reports.iter().all(Report::succeeded) {
-            Outcome::Succeeds
-        } else if failures().any(|failure| failure.blocked) {
-            Outcome::Blocked
-        } else {
-            Outcome::Fails
-        };
-        let output = reports.iter().map(Report::to_string).collect::<Vec<_>>().join("\n");
-        Ending { outcome, causes: failures().map(|failure| failure.cause).collect(), output }
+    async fn time_up(&self, cluster: &Cluster) {
+        match self.scenario.timeout {
+            Some(timeout) if self.is_paused() || !self.hurried => cluster.clock().sleep(timeout).await,
+            None if self.is_paused() => cluster.clock().sleep(TIMEOUTS.0).await,
+            timeout => {
+                let slept = async {
+                    match self.hurried {
+                        true => pending().await,
+                        false => cluster.clock().sleep(TIMEOUTS.1).await,
+                    }
+                };
+                // Either way, the time is up.
+                let _ = tokio::time::timeout(timeout.unwrap_or(TIMEOUTS.1), slept).await;
+            }
+        }
     }
+
+    fn haste(&self, spare: Duration) -> Haste {
+        // A subject that polls must get to see the container Ready first.
+        let hurry = match self.faults {
+            _ if !self.hurried => return Haste::default(),
+            [] => HURRY.0,
+            faults if faults.iter().any(|fault| fault.kind.exits_after().is_some()) => Duration::ZERO,
+            _ => HURRY.1,
+        };
+        let spare = if self.real.is_some() { spare * SPARE.2 } else { spare };
+        self.usual.map_or(Haste { hurry, limit: None }, |usual| Haste::beyond(usual, spare, hurry))
+    }
+}
+
+pub(super) fn runtime(paused: bool) -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().start_paused(paused).build()
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{RunResult, Scenario, Trial, trial::drive};
+use super::{RunResult, Scenario, Trial, play::runtime};
 use crate::{
     Cluster,
     cloud::Cloud,
@@ -14,7 +14,7 @@ use crate::{
 pub fn bites_on(scenario: &Scenario, more_faults: &[Fault], cloud: &Cloud) -> bool {
     let faults: Vec<Fault> = scenario.faults.iter().chain(more_faults).cloned().collect();
     let injected = async { Cluster::builder().cloud(cloud.clone()).start().await.ok()?.inject_all(&faults).await.ok() };
-    drive(None, injected).ok().flatten().is_some_and(|faults| faults.iter().all(|fault| fault.moot().is_none()))
+    runtime(true).ok().and_then(|runtime| runtime.block_on(injected)).is_some_and(|faults| faults.iter().all(|fault| fault.moot().is_none()))
 }
 
 impl Trial {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Violation;
 use crate::{cause::Cause, trace::Entry};
 
 /// The judgement on one run.
@@ -65,6 +66,9 @@ pub struct RunResult {
     pub ending: Option<Ending>,
     /// Why the verdict is not `passed`.
     pub problems: Vec<String>,
+    /// The checks that did not hold.
+    #[serde(default)]
+    pub violations: Vec<Violation>,
     /// Faults that had nothing to break, and what else a reader should know.
     pub notes: Vec<String>,
     /// What the simulator guessed.

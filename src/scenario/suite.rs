@@ -14,7 +14,7 @@ use std::{
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
 
-use super::{Origin, RunResult, Scenario, Trial, rehearsal::bites_on};
+use super::{Origin, RunResult, Scenario, Setting, Trial, rehearsal::bites_on};
 use crate::{cloud::Cloud, fault::Fault, input::InputError};
 
 /// Some scenarios, in the order of their names.
@@ -37,6 +37,8 @@ pub struct Selection {
     pub faults: Vec<Fault>,
     /// Only this share of the runs.
     pub shard: Option<Shard>,
+    /// How the runs are made.
+    pub setting: Setting,
 }
 
 /// One of several equal shares, written `I/N` and counted from 1.
@@ -140,6 +142,7 @@ impl Suite {
                     cloud: cloud.clone(),
                     seed,
                     more_faults: selection.faults.clone(),
+setting: selection.setting.clone(),
                 });
             }
         }
@@ -165,11 +168,12 @@ fn name_within(root: &Path, file: &Path) -> String {
 
 /// Makes the runs on `jobs` threads, telling `finished` of each, and gives the results in the order of `trials`.
 pub fn run_all(trials: &[Trial], jobs: NonZero<usize>, finished: impl Fn(&mut RunResult) + Sync) -> Vec<RunResult> {
+    let jobs = if trials.iter().any(Trial::needs_the_machine) { NonZero::<usize>::MIN } else { jobs };
     let next = AtomicUsize::new(0);
     let work = || {
         let run_next = || {
             let position = next.fetch_add(1, Ordering::Relaxed);
-            let mut result = trials.get(position)?.run();
+            let mut result = trials.get(position).filter(|trial| !trial.setting.stop.is_cancelled())?.run();
             finished(&mut result);
             Some((position, result))
         };

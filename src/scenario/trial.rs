@@ -5,11 +5,25 @@ use std::{
     sync::Arc,
 };
 
+use tokio_util::sync::CancellationToken;
+
 use super::{
-    Expect, Origin, RunResult, Scenario, Verdict,
+    Check, Checks, Ending, Expect, Origin, Outcome, RunResult, Scenario, Subject, Verdict,
+    checks::{Evidence, Judge, Trouble},
     play::{self, Play, Played},
 };
-use crate::{cloud::Cloud, cluster::real::Real, fault::Fault, trace::Event, wire::BoxError};
+use crate::{cloud::Cloud, cluster::real::Real, command::Confinement, fault::Fault, trace::Event, wire::BoxError};
+
+/// How runs are made, whatever their scenario.
+#[derive(Clone, Debug, Default)]
+pub struct Setting {
+    /// The checks that fail a run, instead of the scenario's.
+    pub checks: Option<Checks>,
+    /// How commands are confined.
+    pub confinement: Confinement,
+    /// Ends the runs under way, and all that they started.
+    pub stop: CancellationToken,
+}
 
 /// A run that is yet to be made.
 #[derive(Clone)]
@@ -22,10 +36,22 @@ pub struct Trial {
     pub seed: u64,
     /// Faults on top of the scenario's own.
     pub more_faults: Vec<Fault>,
+    /// How it is made.
+    pub setting: Setting,
 }
 
 impl Trial {
-    /// Runs it on the simulator, on a paused clock and a runtime of its own.
+    /// A run of `scenario` on the generic cloud, with seed 0.
+    pub fn of(scenario: Scenario) -> Self {
+        Self { scenario: Arc::new(scenario), cloud: Cloud::default(), seed: 0, more_faults: Vec::new(), setting: Setting::default() }
+    }
+
+    /// Whether its subject is a command that is not confined, so that no other may run meanwhile.
+    pub fn needs_the_machine(&self) -> bool {
+        matches!(self.scenario.subject, Some(Subject::Command(_))) && self.setting.confinement == Confinement::Unconfined
+    }
+
+    /// Runs it on the simulator, on a runtime of its own. Only a command is on the wall clock.
     pub fn run(&self) -> RunResult {
         self.run_on(None)
     }
@@ -51,53 +77,106 @@ impl Trial {
         result
     }
 
+    /// A run of it among `faults`.
+    pub(crate) fn play<'a>(&'a self, subject: &'a Subject, faults: &'a [Fault], real: Option<&'a Real>) -> Play<'a> {
+        let scenario = &*self.scenario;
+        Play {
+            scenario,
+            subject,
+            policy: &scenario.policy,
+            faults,
+            cloud: &self.cloud,
+            seed: self.seed.wrapping_add(scenario.seed),
+            real,
+            confinement: self.setting.confinement,
+            hurried: scenario.found.is_some(),
+            usual: None,
+            stop: &self.setting.stop,
+        }
+    }
+
     fn run_into(&self, real: Option<&Real>, result: &mut RunResult) -> Result<(), BoxError> {
         let scenario = &*self.scenario;
         let faults: Vec<Fault> = scenario.faults.iter().chain(&self.more_faults).cloned().collect();
         let subject = scenario.subject.as_ref().ok_or("the scenario has no subject")?;
-        let play = Play {
-            scenario,
-            subject,
-            policy: &scenario.policy,
-            faults: &faults,
-            cloud: &self.cloud,
-            seed: self.seed,
-            real,
-        };
+        let play = self.play(subject, &faults, real);
         let expect = scenario
             .expect_on
             .iter()
             .find(|(cloud, _)| *cloud == self.cloud.name)
             .map_or(&scenario.expect, |(_, expect)| expect);
+        let judge = self.judge(play, expect, result)?;
 
-        let bites = drive(real, async {
-            let played = match play.run().await {
-                Err(play::Error::Unfit(unfit)) if unfit.beforehand => {
-                    result.add(Verdict::Skipped, unfit.to_string());
-                    return Ok(false);
-                }
-                played => played?,
-            };
+        let play = judge.play(&faults);
+        let observed = play.on_own_runtime(async {
+            let mut played = play.run().await?;
             result.record(&played);
-            result.judge(&played, expect, "").await;
-            Ok::<_, play::Error>(played.faults.is_empty() || played.faults.iter().any(|fault| fault.moot().is_none()))
-        })??;
+            result.hold_to(&played, scenario.found.is_none().then_some(expect), "").await;
+            let bites = played.faults.is_empty() || played.faults.iter().any(|fault| fault.moot().is_none());
+            Ok((Evidence::gather(&play, &mut played, &judge.baseline(), judge.checks()).await?, bites))
+        });
+        let (run, bites) = match observed {
+            Err(play::Error::Unfit(unfit)) if unfit.beforehand => {
+                result.add(Verdict::Skipped, unfit.to_string());
+                return Ok(());
+            }
+            observed => observed?,
+        };
+        result.ending = Some(Ending { output: run.redactor.redact(&run.ending.output), ..run.ending.clone() });
+        result.violations = judge.judge(&run)?;
+        for violation in result.violations.clone() {
+            let is_news = !violation.said.is_empty() && !result.ending.as_ref().is_some_and(|ending| ending.output.contains(&violation.said));
+            let quote = if is_news { format!("\n  {}", violation.said.replace('\n', "\n  ")) } else { String::new() };
+            result.add(Verdict::Failed, format!("{violation}{quote}"));
+        }
+        run.doubts.into_iter().for_each(|doubt| result.give_up(doubt));
 
         let runs_here =
             |clouds: &Option<Vec<String>>| clouds.as_ref().map_or(bites, |clouds| clouds.contains(&self.cloud.name));
         if let Some(control) =
             scenario.control.as_ref().filter(|control| result.problems.is_empty() && runs_here(&control.clouds))
         {
-            drive(real, async {
+            play.on_own_runtime(async {
                 let played = Play { policy: &control.policy, ..play }.run().await?;
-                result.judge(&played, &control.expect, "control: ").await;
+                result.hold_to(&played, Some(&control.expect), "control: ").await;
+                played.cluster.lift_faults().await;
+                played.doubts().into_iter().for_each(|doubt| result.give_up(format!("control: {doubt}")));
                 if !result.problems.is_empty() {
                     (result.ending, result.trace) = (Some(played.ending), played.cluster.trace().entries());
                 }
-                Ok::<_, play::Error>(())
-            })??;
+                Ok(())
+            })?;
         }
         Ok(())
+    }
+
+    /// A judge of the checks that apply, which has seen a fault-free run if they need one.
+    fn judge<'a>(&self, play: Play<'a>, expect: &Expect, result: &mut RunResult) -> Result<Judge<'a>, BoxError> {
+        let scenario = &*self.scenario;
+        let selected = self.setting.checks.clone().or(scenario.checks.clone()).or(scenario.found.map(|check| [check].into()));
+        let is_meant_to_fail = expect.outcome() != Outcome::Succeeds;
+        let mut checks = selected.clone().unwrap_or_else(|| {
+            let mut usual = Check::usual(play.subject);
+            // The scenario says better how it is to fail, and another run on a real cluster takes minutes.
+            usual.retain(|check| !(is_meant_to_fail && matches!(check, Check::Survives | Check::Explains)));
+            usual.retain(|check| !(check.needs_baseline() && (play.real.is_some() || is_meant_to_fail && play.faults.is_empty())));
+            usual
+        });
+        let judge = Judge::new(play, checks.clone());
+        if !checks.iter().any(|check| check.needs_baseline()) && !play.hurried {
+            return Ok(judge);
+        }
+        match judge.learn(false) {
+            Ok(_) => return Ok(judge),
+            Err(Trouble::FailsAnyway(ending)) if selected.is_some() => {
+                result.ending = Some(ending);
+                return Err("the subject does not succeed even with no fault, so it cannot be held to the checks".into());
+            }
+            // The run itself will show what is wrong.
+            Err(Trouble::FailsAnyway(_) | Trouble::Doubt(_)) if selected.is_none() => checks.retain(|check| !check.needs_baseline()),
+            Err(trouble) => return Err(trouble.into()),
+        }
+        Ok(Judge::new(play, checks))
     }
 
     fn blank_result(&self, real: Option<&Real>) -> RunResult {
@@ -110,6 +189,7 @@ impl Trial {
             trace_digest: None,
             ending: None,
             problems: Vec::new(),
+            violations: Vec::new(),
             notes: Vec::new(),
             assumptions: Vec::new(),
             replay: self.replay_command(real),
@@ -121,22 +201,19 @@ impl Trial {
         let mut words = vec!["kubesquall".into(), "run".into()];
         match &self.scenario.origin {
             Origin::File(path) => words.push(path.display().to_string()),
+            Origin::Code => return format!("call `Trial::run` on {} with seed {}", self.cloud.name, self.seed),
             Origin::BuiltIn => words.extend(["--name".into(), self.scenario.name.clone()]),
         }
         let cloud = self.cloud.file.as_ref().unwrap_or(&self.cloud.name);
         words.extend(["--cloud".into(), cloud.clone(), "--seed".into(), self.seed.to_string()]);
         words.extend(self.more_faults.iter().flat_map(|fault| ["--fault".into(), fault.to_string()]));
         words.extend(real.into_iter().flat_map(|real| real.options().flags()));
+        words.extend(self.setting.confinement.flag().map(String::from));
+        if let Some(checks) = &self.setting.checks {
+            words.extend(["--checks".into(), checks.iter().map(Check::to_string).collect::<Vec<_>>().join(",")]);
+        }
         shell_words::join(words)
     }
-}
-
-/// A simulated run has a paused runtime to itself, so that nothing of one is left to disturb the next.
-pub(super) fn drive<T>(real: Option<&Real>, run: impl Future<Output = T>) -> Result<T, BoxError> {
-    if let Some(real) = real {
-        return Ok(real.run(run)?);
-    }
-    Ok(tokio::runtime::Builder::new_current_thread().enable_all().start_paused(true).build()?.block_on(run))
 }
 
 impl RunResult {
@@ -155,7 +232,6 @@ impl RunResult {
         let trace = played.cluster.trace();
         self.simulated_seconds = played.took.as_secs_f64();
         self.trace_digest = played.cluster.clock().is_paused().then(|| trace.digest());
-        self.ending = Some(played.ending.clone());
         self.trace = trace.entries();
         let moot = played
             .faults
@@ -171,21 +247,16 @@ impl RunResult {
         }
     }
 
-    async fn judge(&mut self, played: &Played, expect: &Expect, prefix: &str) {
+    /// With nothing expected, a fault need not fire: the fix for a finding may do away with the request that it struck.
+    async fn hold_to(&mut self, played: &Played, expect: Option<&Expect>, prefix: &str) {
         for idle in played.faults.iter().filter(|fault| fault.strikes() == 0 && fault.moot().is_none()) {
-            self.add(
-                Verdict::Failed,
-                format!("{prefix}fault {} never fired; it was to act {}", idle.name(), idle.schedule()),
-            );
+            let remark = format!("{prefix}fault {} never fired; it was to act {}", idle.name(), idle.schedule());
+            if expect.is_some() { self.add(Verdict::Failed, remark) } else { self.notes.push(remark) }
         }
-        let mut doubts = Vec::new();
+        let Some(expect) = expect else { return };
         match expect.unmet(played).await {
             Ok(unmet) => unmet.into_iter().for_each(|unmet| self.add(Verdict::Failed, format!("{prefix}{unmet}"))),
-            Err(error) => doubts.push(error.to_string()),
+            Err(error) => self.give_up(format!("{prefix}{error}")),
         }
-        played.cluster.lift_faults().await;
-        doubts.extend(played.faults.iter().filter_map(|fault| fault.error()));
-        doubts.extend(played.cluster.trace().gaps().into_iter().map(|gap| format!("not modelled: {gap}")));
-        doubts.into_iter().for_each(|doubt| self.give_up(format!("{prefix}{doubt}")));
     }
 }

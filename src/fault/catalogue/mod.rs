@@ -38,6 +38,8 @@ pub struct Entry {
     pub name: Cause,
     /// The family that it is listed under.
     pub family: &'static str,
+    /// Whether waiting is the answer to it.
+    pub nature: Nature,
     /// Its schedule, where none is given.
     pub usual: Schedule,
     /// Whether it strikes in a way that can be counted, and so takes `times`.
@@ -48,6 +50,19 @@ pub struct Entry {
     pub example: &'static str,
     pub(super) default: fn() -> Kind,
     schema: fn() -> &'static serde_json::Value,
+}
+
+/// Whether a kind of fault passes by itself, which decides what a sound installer does about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// Time usually fixes it, so it is to be outlasted.
+    Passing,
+    /// It stays until someone acts, so the installer should stop and say so.
+    Lasting,
+    /// It stays, but only a deadline can tell it from slowness.
+    Slow,
+    /// It ends the installer.
+    Fatal,
 }
 
 /// Turns parameters into what acts on them.
@@ -85,7 +100,7 @@ macro_rules! choice {
 use choice;
 
 macro_rules! catalogue {
-    ($($family:literal { $($kind:ident: $usual:expr, $counts:expr, [$($like:ident),*], $example:literal;)* })*) => {
+    ($($family:literal { $($kind:ident: $nature:ident, $usual:expr, $counts:expr, [$($like:ident),*], $example:literal;)* })*) => {
         /// A kind of fault, with its parameters.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
@@ -97,6 +112,7 @@ macro_rules! catalogue {
         pub static CATALOGUE: &[Entry] = &[$($(Entry {
             name: Cause::$kind,
             family: $family,
+            nature: Nature::$nature,
             usual: $usual,
             counts: $counts,
             shows_as: &[$(Cause::$like),*],
@@ -162,68 +178,80 @@ const LASTING: Schedule = schedule(START, None, None);
 // A passing fault usually lasts 20 s: longer than kubectl's own retries, and well inside the engine's.
 catalogue! {
     "Connection" {
-        ApiserverRestart: seconds(FIRST_REQUEST, 5), STATE, [ConnectionRefused, ConnectionReset, ReplyLost, ServerError],
+        ApiserverRestart: Passing, seconds(FIRST_REQUEST, 5), STATE, [ConnectionRefused, ConnectionReset, ReplyLost, ServerError],
             "apiserver-restart: {from: {request: 5}, for: 2m}";
-        ConnectionRefused: seconds(START, 20), COUNTED, [ApiserverRestart], "connection-refused: {from: 2s, for: 30s}";
-        ConnectionReset: seconds(FIRST_REQUEST, 20), COUNTED, [ReplyLost], "connection-reset: {times: 2, match: {verb: patch}}";
-        ConnectionTimeout: seconds(START, 45), COUNTED, [ReplyLost], "connection-timeout: {from: {step: install}, for: 1m}";
-        TlsHandshakeTimeout: seconds(START, 20), COUNTED, [ConnectionTimeout], "tls-handshake-timeout: {times: 1}";
-        Goaway: once(FIRST_REQUEST), COUNTED, [ConnectionReset, ReplyLost], "goaway: {match: {verb: watch}}";
-        Latency: LASTING, COUNTED, [ConnectionTimeout, ReplyLost], "latency: {delay: 50ms}";
-        ReplyLost: once(FIRST_REQUEST), COUNTED, [ConnectionReset, ConnectionTimeout], "reply-lost: {match: {kind: Secret}}";
-        TlsWrongName: LASTING, COUNTED, [], "tls-wrong-name: {from: {step: install}}";
-        ClockSkew: LASTING, COUNTED, [], "clock-skew: {behind: 10m}";
+        ConnectionRefused: Passing, seconds(START, 20), COUNTED, [ApiserverRestart], "connection-refused: {from: 2s, for: 30s}";
+        ConnectionReset: Passing, seconds(FIRST_REQUEST, 20), COUNTED, [ReplyLost], "connection-reset: {times: 2, match: {verb: patch}}";
+        ConnectionTimeout: Passing, seconds(START, 45), COUNTED, [ReplyLost], "connection-timeout: {from: {step: install}, for: 1m}";
+        TlsHandshakeTimeout: Passing, seconds(START, 20), COUNTED, [ConnectionTimeout], "tls-handshake-timeout: {times: 1}";
+        Goaway: Passing, once(FIRST_REQUEST), COUNTED, [ConnectionReset, ReplyLost], "goaway: {match: {verb: watch}}";
+        Latency: Passing, LASTING, COUNTED, [ConnectionTimeout, ReplyLost], "latency: {delay: 50ms}";
+        ReplyLost: Passing, once(FIRST_REQUEST), COUNTED, [ConnectionReset, ConnectionTimeout], "reply-lost: {match: {kind: Secret}}";
+        TlsWrongName: Lasting, LASTING, COUNTED, [], "tls-wrong-name: {from: {step: install}}";
+        ClockSkew: Lasting, LASTING, COUNTED, [], "clock-skew: {behind: 10m}";
     }
     "Answers" {
-        Throttled: seconds(FIRST_REQUEST, 20), COUNTED, [], "throttled: {retry-after: 5, times: 3}";
-        ServerError: seconds(FIRST_REQUEST, 20), COUNTED, [], "server-error: {code: 503, times: 2}";
-        EtcdLeaderChanged: seconds(FIRST_REQUEST, 5), COUNTED, [ServerError], "etcd-leader-changed: {times: 1}";
-        EtcdTimeout: once(FIRST_REQUEST), COUNTED, [ServerError], "etcd-timeout: {stored: false}";
-        RequestTooLarge: LASTING, COUNTED, [], "request-too-large: {by: api-server, match: {kind: ConfigMap}}";
-        Conflict: once(FIRST_REQUEST), COUNTED, [], "conflict: {times: 3, match: {kind: Deployment}}";
-        StaleRead: seconds(FIRST_REQUEST, 5), COUNTED, [ObjectMissing, Conflict], "stale-read: {for: 10s}";
-        RbacDelayed: seconds(FIRST_REQUEST, 10), COUNTED, [], "rbac-delayed: {for: 15s}";
+        Throttled: Passing, seconds(FIRST_REQUEST, 20), COUNTED, [], "throttled: {retry-after: 5, times: 3}";
+        ServerError: Passing, seconds(FIRST_REQUEST, 20), COUNTED, [], "server-error: {code: 503, times: 2}";
+        EtcdLeaderChanged: Passing, seconds(FIRST_REQUEST, 5), COUNTED, [ServerError], "etcd-leader-changed: {times: 1}";
+        EtcdTimeout: Passing, once(FIRST_REQUEST), COUNTED, [ServerError], "etcd-timeout: {stored: false}";
+        RequestTooLarge: Lasting, LASTING, COUNTED, [], "request-too-large: {by: api-server, match: {kind: ConfigMap}}";
+        Conflict: Passing, once(FIRST_REQUEST), COUNTED, [], "conflict: {times: 3, match: {kind: Deployment}}";
+        StaleRead: Passing, seconds(FIRST_REQUEST, 5), COUNTED, [ObjectMissing, Conflict], "stale-read: {for: 10s}";
+        RbacDelayed: Passing, seconds(FIRST_REQUEST, 10), COUNTED, [], "rbac-delayed: {for: 15s}";
     }
     "Watches" {
-        WatchExpired: once(FIRST_REQUEST), COUNTED, [WatchClosed], "watch-expired: {times: 3}";
-        WatchClosed: once(FIRST_REQUEST), COUNTED, [ConnectionReset], "watch-closed: {after: 1s, abruptly: true}";
-        WatchSilent: once(FIRST_REQUEST), COUNTED, [ConnectionTimeout, NeverReady], "watch-silent: {match: {kind: Deployment}}";
+        WatchExpired: Passing, once(FIRST_REQUEST), COUNTED, [WatchClosed], "watch-expired: {times: 3}";
+        WatchClosed: Passing, once(FIRST_REQUEST), COUNTED, [ConnectionReset], "watch-closed: {after: 1s, abruptly: true}";
+        WatchSilent: Passing, once(FIRST_REQUEST), COUNTED, [ConnectionTimeout, NeverReady], "watch-silent: {match: {kind: Deployment}}";
     }
     "Discovery" {
-        ApiserviceUnavailable: LASTING, STATE, [], "apiservice-unavailable: {name: v1beta1.metrics.k8s.io, backend: no-endpoints}";
-        CrdNotEstablished: seconds(FIRST_REQUEST, 10), STATE, [ObjectMissing], "crd-not-established: {stranded: true, for: 5m}";
-        ApiRemoved: LASTING, STATE, [], "api-removed: {api-version: policy/v1}";
+        ApiserviceUnavailable: Slow, LASTING, STATE, [], "apiservice-unavailable: {name: v1beta1.metrics.k8s.io, backend: no-endpoints}";
+        CrdNotEstablished: Passing, seconds(FIRST_REQUEST, 10), STATE, [ObjectMissing], "crd-not-established: {stranded: true, for: 5m}";
+        ApiRemoved: Lasting, LASTING, STATE, [], "api-removed: {api-version: policy/v1}";
     }
     "Admission" {
-        WebhookUnavailable: seconds(START, 20), COUNTED, [], "webhook-unavailable: {backend: wrong-ca, for: 1m}";
-        AdmissionDenied: LASTING, COUNTED, [], "admission-denied: {message: images must be signed}";
-        QuotaExceeded: LASTING, STATE, [], "quota-exceeded: {hard: {pods: '1'}}";
-        PodSecurity: LASTING, STATE, [], "pod-security: {level: baseline}";
-        ServiceAccountDelayed: seconds(START, 10), STATE, [ObjectMissing], "service-account-delayed: {for: 20s}";
-        NamespaceTerminating: seconds(START, 20), STATE, [], "namespace-terminating: {name: demo, for: 1m}";
-        Leftover: once(START), COUNTED, [], "leftover: {what: pending-release}";
+        WebhookUnavailable: Passing, seconds(START, 20), COUNTED, [], "webhook-unavailable: {backend: wrong-ca, for: 1m}";
+        AdmissionDenied: Lasting, LASTING, COUNTED, [], "admission-denied: {message: images must be signed}";
+        QuotaExceeded: Lasting, LASTING, STATE, [], "quota-exceeded: {hard: {pods: '1'}}";
+        PodSecurity: Lasting, LASTING, STATE, [], "pod-security: {level: baseline}";
+        ServiceAccountDelayed: Passing, seconds(START, 10), STATE, [ObjectMissing], "service-account-delayed: {for: 20s}";
+        NamespaceTerminating: Passing, seconds(START, 20), STATE, [], "namespace-terminating: {name: demo, for: 1m}";
+        Leftover: Lasting, once(START), COUNTED, [], "leftover: {what: pending-release}";
     }
     "Workloads" {
-        ContainerExit: LASTING, COUNTED, [], "container-exit: {code: 132, image: '*/tools:3.14'}";
-        WrongArchitecture: LASTING, COUNTED, [ContainerExit], "wrong-architecture: {image: '*/web'}";
-        CommandNotFound: LASTING, COUNTED, [ContainerExit], "command-not-found: {in-shell: true}";
-        OutOfMemory: LASTING, COUNTED, [ContainerExit], "out-of-memory: {after: 2s}";
-        ImagePullFails: LASTING, COUNTED, [], "image-pull-fails: {times: 1}";
-        NeverReady: LASTING, COUNTED, [], "never-ready: {image: '*/web'}";
-        Unschedulable: LASTING, STATE, [], "unschedulable: {for: 20s}";
-        VolumePending: LASTING, STATE, [Unschedulable], "volume-pending: {provisioner: ebs.csi.aws.com}";
-        NodeNotReady: LASTING, STATE, [Unschedulable], "node-not-ready: {nodes: 1, for: 1m}";
+        ContainerExit: Lasting, LASTING, COUNTED, [], "container-exit: {code: 132, image: '*/tools:3.14'}";
+        WrongArchitecture: Lasting, LASTING, COUNTED, [ContainerExit], "wrong-architecture: {image: '*/web'}";
+        CommandNotFound: Lasting, LASTING, COUNTED, [ContainerExit], "command-not-found: {in-shell: true}";
+        OutOfMemory: Lasting, LASTING, COUNTED, [ContainerExit], "out-of-memory: {after: 2s}";
+        ImagePullFails: Lasting, LASTING, COUNTED, [], "image-pull-fails: {times: 1}";
+        NeverReady: Slow, LASTING, COUNTED, [], "never-ready: {image: '*/web'}";
+        Unschedulable: Slow, LASTING, STATE, [], "unschedulable: {for: 20s}";
+        VolumePending: Slow, LASTING, STATE, [Unschedulable], "volume-pending: {provisioner: ebs.csi.aws.com}";
+        NodeNotReady: Slow, LASTING, STATE, [Unschedulable], "node-not-ready: {nodes: 1, for: 1m}";
     }
     "Credentials" {
-        ExecMissing: LASTING, STATE, [], "exec-missing: {from: {step: restart}}";
-        ExecFails: LASTING, COUNTED, [], "exec-fails: {code: 1, times: 2}";
-        ExecHangs: LASTING, COUNTED, [], "exec-hangs: {times: 1}";
-        ExecOldVersion: LASTING, STATE, [], "exec-old-version: {found-in: kubeconfig}";
-        TokenExpires: once(FIRST_REQUEST), COUNTED, [], "token-expires: {from: {request: 4}}";
-        KubeconfigMissing: seconds(START, 20), STATE, [], "kubeconfig-missing: {for: 1m}";
+        ExecMissing: Lasting, LASTING, STATE, [], "exec-missing: {from: {step: restart}}";
+        ExecFails: Lasting, LASTING, COUNTED, [], "exec-fails: {code: 1, times: 2}";
+        ExecHangs: Slow, LASTING, COUNTED, [], "exec-hangs: {times: 1}";
+        ExecOldVersion: Lasting, LASTING, STATE, [], "exec-old-version: {found-in: kubeconfig}";
+        TokenExpires: Passing, once(FIRST_REQUEST), COUNTED, [], "token-expires: {from: {request: 4}}";
+        KubeconfigMissing: Passing, seconds(START, 20), STATE, [], "kubeconfig-missing: {for: 1m}";
     }
     "The subject" {
-        SubjectKilled: once(FIRST_REQUEST), COUNTED, [], "subject-killed: {from: {request: 3}, stored: false}";
+        SubjectKilled: Fatal, once(FIRST_REQUEST), COUNTED, [], "subject-killed: {from: {request: 3}, stored: false}";
+    }
+}
+
+impl Kind {
+    /// How long a container that it strikes runs first, if it does.
+    pub fn exits_after(&self) -> Option<std::time::Duration> {
+        match self {
+            Self::ContainerExit(ContainerExit { after, .. }) | Self::OutOfMemory(OutOfMemory { after, .. }) => {
+                after.map(|after| after.0)
+            }
+            _ => None,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::{CATALOGUE, Entry};
+use super::{CATALOGUE, Entry, Nature};
 use crate::fault::admin::text;
 
 /// A parameter of a kind of fault.
@@ -41,6 +41,12 @@ impl Entry {
     /// The sentences on its schedule and on what it can be taken for.
     pub fn remarks(&self) -> String {
         let mut remarks = format!("By default it acts {}.", self.usual);
+        remarks += match self.nature {
+            Nature::Passing => " It is passing by nature.",
+            Nature::Lasting => " It is lasting by nature.",
+            Nature::Slow => " It is lasting by nature, but looks like slowness.",
+            Nature::Fatal => "",
+        };
         if !self.counts {
             remarks += " It is a state, so it takes no `times`.";
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use serde_json::json;
+use tokio::sync::Notify;
 
 use super::{Parameters, parameters};
 use crate::{
@@ -11,7 +12,7 @@ use crate::{
         action::{Action, Next, Staging},
         admin::{escape, text},
         call::{Call, Reply},
-        live::Live,
+        live::{Live, Phase},
         object::condition,
         stage::Stage,
         target::{ImageRule, Lever, Need},
@@ -30,6 +31,8 @@ parameters! {
         code: u8 = 1,
         /// How long it runs first, and is Ready.
         after: Option<Period> = None,
+        /// With `after`: once the first has exited, every later start exits at once, so it is never Ready again.
+        then_at_once: bool = false,
         /// What it prints.
         logs: Vec<String> = Vec::new(),
     }
@@ -84,10 +87,12 @@ parameters! {
 struct Misbehave {
     image: String,
     behaviour: Image,
+    /// What replaces `behaviour` once a container has run for its `exits_after`.
+    then: Option<Image>,
 }
 
 fn misbehave(image: &str, behaviour: Image) -> Box<dyn Action> {
-    Box::new(Misbehave { image: image.into(), behaviour })
+    Box::new(Misbehave { image: image.into(), behaviour, then: None })
 }
 
 impl Action for Misbehave {
@@ -96,29 +101,49 @@ impl Action for Misbehave {
     }
 
     fn begin<'a>(&'a self, live: &'a Arc<Live>) -> Staging<'a> {
-        let (weak, matching) = (Arc::downgrade(live), &live.schedule.matching);
-        let rule = ImageRule {
-            image: self.image.clone(),
-            namespace: matching.namespace.clone(),
-            pod: matching.name.as_ref().map(|name| name.trim_end_matches('*').into()),
-            behaviour: self.behaviour.clone(),
-            used: Box::new(move |image| {
-                _ = weak.upgrade().map(|live| live.strike(|| format!("struck a container of {image}")))
-            }),
-        };
+        let started = Arc::new(Notify::new());
+        let first = rule(live, &self.image, self.behaviour.clone(), started.clone());
+        if let Some(then) = self.then.clone() {
+            let then = rule(live, &self.image, then, Arc::default());
+            let (live, runs) = (live.clone(), self.behaviour.exits_after.unwrap_or_default().0);
+            tokio::spawn(async move {
+                let first_exit_nears = async {
+                    started.notified().await;
+                    live.stage.clock.sleep(runs * 3 / 4).await;
+                };
+                tokio::select! {
+                    biased;
+                    () = live.reached(Phase::Ending) => {}
+                    () = first_exit_nears => live.check(live.stage.target.pull(then).await.map(|undo| live.defer(undo))),
+                }
+            });
+        }
         Box::pin(async move {
-            live.defer(live.stage.target.pull(Lever::Images(Box::new(rule))).await?);
+            live.defer(live.stage.target.pull(first).await?);
             Ok(())
         })
     }
 }
 
+fn rule(live: &Arc<Live>, image: &str, behaviour: Image, used: Arc<Notify>) -> Lever {
+    let (weak, matching) = (Arc::downgrade(live), &live.schedule.matching);
+    Lever::Images(Box::new(ImageRule {
+        image: image.into(),
+        namespace: matching.namespace.clone(),
+        pod: matching.name.as_ref().map(|name| name.trim_end_matches('*').into()),
+        behaviour,
+        used: Box::new(move |image| {
+            _ = weak.upgrade().map(|live| live.strike(|| format!("struck a container of {image}")));
+            used.notify_one();
+        }),
+    }))
+}
+
 impl Parameters for ContainerExit {
     fn action(&self, _: &Stage) -> Box<dyn Action> {
-        misbehave(
-            &self.image,
-            Image { exits_after: self.after, logs: self.logs.clone(), ..Image::exiting(self.code.into()) },
-        )
+        let at_once = Image { logs: self.logs.clone(), ..Image::exiting(self.code.into()) };
+        let behaviour = Image { exits_after: self.after, ..at_once.clone() };
+        Box::new(Misbehave { image: self.image.clone(), behaviour, then: self.then_at_once.then_some(at_once) })
     }
 }
 

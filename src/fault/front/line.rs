@@ -89,6 +89,10 @@ impl Lines {
         line
     }
 
+    pub fn any_open(&self) -> bool {
+        self.0.lock().iter().any(|line| line.strong_count() > 0)
+    }
+
     pub fn cut_all(&self, cut: Cut) {
         self.0.lock().iter().filter_map(Weak::upgrade).for_each(|line| line.cut(cut));
     }

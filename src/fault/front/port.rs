@@ -4,6 +4,7 @@ use std::{
     future::poll_fn,
     io,
     net::{Ipv4Addr, SocketAddr},
+    os::fd::OwnedFd,
     sync::{Arc, Weak},
     task::{Context, Poll},
     time::Duration,
@@ -24,13 +25,49 @@ enum State {
     /// A listener that never accepts, with its queue filled, so that the kernel drops further attempts.
     Jammed {
         _listener: TcpListener,
-        _filler: Vec<std::net::TcpStream>,
+        _filler: Vec<TcpSocket>,
     },
+}
+
+/// Where sockets come from: the machine's network by default, or a confined command's.
+#[derive(Default)]
+pub struct Network(Option<Box<dyn Fn() -> io::Result<OwnedFd> + Send + Sync>>);
+
+impl Network {
+    pub fn new(tcp_sockets: impl Fn() -> io::Result<OwnedFd> + Send + Sync + 'static) -> Self {
+        Self(Some(Box::new(tcp_sockets)))
+    }
+
+    fn socket(&self) -> io::Result<TcpSocket> {
+        let Some(make) = &self.0 else { return TcpSocket::new_v4() };
+        let socket = std::net::TcpStream::from(make()?);
+        socket.set_nonblocking(true)?;
+        Ok(TcpSocket::from_std_stream(socket))
+    }
+
+    fn listen(&self, address: SocketAddr, backlog: u32) -> io::Result<TcpListener> {
+        let socket = self.socket()?;
+        socket.set_reuseaddr(true)?;
+        socket.set_reuseport(true)?;
+        socket.set_nodelay(true)?;
+        socket.bind(address)?;
+        socket.listen(backlog)
+    }
+
+    /// Begins to connect. On loopback, that puts it in the listener's queue if there is room.
+    fn knock(&self, address: SocketAddr) -> io::Result<TcpSocket> {
+        let socket = self.socket()?;
+        match rustix::net::connect(&socket, &address) {
+            Ok(()) | Err(rustix::io::Errno::INPROGRESS) => Ok(socket),
+            Err(error) => Err(error.into()),
+        }
+    }
 }
 
 /// Listens until it is dropped.
 pub struct Port {
     pub address: SocketAddr,
+    network: Network,
     /// Bound but not listening, so that no one else gets the port while it is closed.
     _reservation: TcpSocket,
     state: Mutex<State>,
@@ -38,14 +75,14 @@ pub struct Port {
 }
 
 impl Port {
-    pub fn open(layer: &Arc<Layer>) -> io::Result<Arc<Self>> {
-        let reservation = TcpSocket::new_v4()?;
+    pub fn open(layer: &Arc<Layer>, network: Network) -> io::Result<Arc<Self>> {
+        let reservation = network.socket()?;
         reservation.bind((Ipv4Addr::LOCALHOST, 0).into())?;
         reservation.set_reuseaddr(true)?;
         reservation.set_reuseport(true)?;
         let address = reservation.local_addr()?;
-        let state = Mutex::new(State::Open(listen(address, 1024)?));
-        let port = Arc::new(Self { address, _reservation: reservation, state, acceptor: AtomicWaker::new() });
+        let state = Mutex::new(State::Open(network.listen(address, 1024)?));
+        let port = Arc::new(Self { address, network, _reservation: reservation, state, acceptor: AtomicWaker::new() });
         layer.stage.add_mirror(&port);
         tokio::spawn(accept_all(Arc::downgrade(&port), layer.clone()));
         Ok(port)
@@ -66,11 +103,11 @@ impl Port {
         }
         *state = State::Closed;
         match door {
-            None => *state = State::Open(listen(self.address, 1024)?),
+            None => *state = State::Open(self.network.listen(self.address, 1024)?),
             Some(Door::Unanswered) => {
-                let listener = listen(self.address, 1)?;
-                let connect = |_| std::net::TcpStream::connect_timeout(&self.address, Duration::from_millis(20)).ok();
-                *state = State::Jammed { _listener: listener, _filler: (0..8).map_while(connect).collect() };
+                let listener = self.network.listen(self.address, 1)?;
+                let filler = (0..4).map(|_| self.network.knock(self.address)).collect::<Result<_, _>>()?;
+*state = State::Jammed { _listener: listener, _filler: filler };
             }
             Some(_) => {}
         }
@@ -97,15 +134,6 @@ impl Drop for Port {
     fn drop(&mut self) {
         self.acceptor.wake();
     }
-}
-
-fn listen(address: SocketAddr, backlog: u32) -> io::Result<TcpListener> {
-    let socket = TcpSocket::new_v4()?;
-    socket.set_reuseaddr(true)?;
-    socket.set_reuseport(true)?;
-    socket.set_nodelay(true)?;
-    socket.bind(address)?;
-    socket.listen(backlog)
 }
 
 async fn accept_all(port: Weak<Port>, layer: Arc<Layer>) {

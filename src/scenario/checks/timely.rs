@@ -1,0 +1,79 @@
+//! The checks on how a subject meets a fault: `survives`, `explains` and `prompt`.
+
+use std::time::Duration;
+
+use super::{Baseline, Evidence, Violation, evidence::Struck};
+use crate::{
+    fault::{Fault, Kind, Nature},
+    scenario::Outcome,
+    trace::{Entry, Event, StepState},
+};
+
+const SOON: Duration = Duration::from_secs(30);
+
+/// What passing faults may add up to and still be well within the engine's retry limit: time, and strikes.
+const PASSES_WITHIN: (Duration, u32) = (Duration::from_secs(120), 6);
+
+/// A 403 is usually lasting, so nobody is expected to retry it for long.
+const RIGHTS_COME_WITHIN: Duration = Duration::from_secs(20);
+
+pub fn survives(run: &Evidence) -> Option<Violation> {
+    (all_pass(run) && !run.succeeded() && !run.timing.was_cut).then(|| Violation::gave_up(run))
+}
+
+pub fn explains(run: &Evidence) -> Option<Violation> {
+    let names = |struck: &Struck| {
+        let entry = struck.fault.kind.entry();
+        run.ending.causes.iter().any(|cause| *cause == entry.name || entry.shows_as.contains(cause))
+    };
+    let has_failed = matches!(run.ending.outcome, Outcome::Fails | Outcome::Blocked) && !run.timing.was_cut;
+    let is_due = has_failed && !run.struck.is_empty() && !run.was_killed();
+    (is_due && !run.struck.iter().any(names)).then(|| Violation::unexplained(run))
+}
+
+pub fn prompt(run: &Evidence, baseline: &Baseline) -> Option<Violation> {
+    let own = |time: Duration| time.saturating_sub(run.timing.hurried);
+    if run.succeeded() {
+        let allowed = run.struck.iter().map(|struck| hindrance(&struck.fault) + SOON).sum::<Duration>();
+        let late = own(run.took).checked_sub(baseline.took + allowed).filter(|_| all_pass(run))?;
+        return Some(Violation::slow_to_resume(run, late + SOON));
+    }
+    // With several faults, there is no telling which one it waited for.
+    let [Struck { fault, lasted: true }] = &run.struck[..] else { return None };
+    let is_strike = |entry: &&Entry| matches!(entry.event, Event::Fault { .. });
+    let struck_at = run.trace.iter().find(is_strike).filter(|_| fault.kind.entry().nature == Nature::Lasting)?.at;
+    // Steps that do not need the failed one may go on.
+    let is_stop = |entry: &&Entry| matches!(entry.event, Event::Step { state: StepState::Failed | StepState::Blocked, .. });
+    let stopped = run.trace.iter().find(is_stop).map_or(run.began + run.took, |entry| entry.at);
+    // It may not look at what the fault struck until the point at which a fault-free run ends.
+    let evident = (struck_at + fault.kind.exits_after().unwrap_or_default()).max(run.began + baseline.took);
+    let late = own(stopped.saturating_sub(evident));
+    (late > SOON).then(|| Violation::slow_to_stop(run, late))
+}
+
+/// Whether faults struck, and all were such as a patient subject outlasts.
+fn all_pass(run: &Evidence) -> bool {
+    let faults = || run.struck.iter().map(|struck| &struck.fault);
+    let passes = |fault: &Fault| {
+        let is_brief = !matches!(fault.kind, Kind::RbacDelayed(_)) || hindrance(fault) <= RIGHTS_COME_WITHIN;
+        let ends = fault.schedule.lasts.is_some() || fault.schedule.times.is_some();
+        fault.kind.entry().nature == Nature::Passing && ends && is_brief
+    };
+    !run.struck.is_empty()
+        && faults().all(passes)
+        && faults().map(hindrance).sum::<Duration>() <= PASSES_WITHIN.0
+        && faults().filter_map(|fault| fault.schedule.times).fold(0, u32::saturating_add) <= PASSES_WITHIN.1
+}
+
+/// How long a passing fault holds up even the quickest subject.
+fn hindrance(fault: &Fault) -> Duration {
+    let seconds = |after: Option<crate::fault::RetryAfter>| Duration::from_secs(after.map_or(0, |after| after.0.min(86_400)));
+    let each = match &fault.kind {
+        Kind::Throttled(throttled) => seconds(throttled.retry_after),
+        Kind::ServerError(error) => seconds(error.retry_after),
+        Kind::Latency(latency) => latency.delay.0,
+        Kind::EtcdTimeout(timeout) => timeout.after.0,
+        _ => Duration::ZERO,
+    };
+    fault.schedule.lasts.unwrap_or_default().0 + each * fault.schedule.times.unwrap_or(1)
+}
