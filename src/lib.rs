@@ -6,6 +6,7 @@ pub mod cloud;
 pub mod cluster;
 pub mod command;
 pub mod engine;
+pub mod explore;
 pub mod fault;
 #[cfg(feature = "rstest")]
 pub mod fixtures;

@@ -1,6 +1,7 @@
 //! The command line: one module for each command.
 
 mod engine;
+mod explore;
 mod faults;
 mod real;
 mod run;
@@ -29,6 +30,7 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Serve(serve::Serve),
+    Explore(explore::Explore),
     Apply(engine::Apply),
     Bootstrap(engine::Bootstrap),
     Faults(faults::Faults),
@@ -75,6 +77,7 @@ pub fn main() -> ExitCode {
     let exit = match Cli::parse().command {
         Command::Run(command) => command.execute(),
         Command::Serve(command) => command.execute(),
+        Command::Explore(command) => command.execute(),
         Command::Apply(command) => command.execute(),
         Command::Bootstrap(command) => command.execute(),
         Command::Faults(command) => command.execute(),

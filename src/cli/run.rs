@@ -18,7 +18,12 @@ use kubesquall::{
     scenario::{RunResult, Selection, Shard, Suite, Trial, Verdict, run_all},
 };
 
-use super::{CANNOT_TELL, Exit, FAILED, PASSED, Stop, real::{ClusterFlags, Interruption}, setting::SettingFlags, show, tell};
+use super::{
+    CANNOT_TELL, Exit, FAILED, PASSED, Stop,
+    real::{ClusterFlags, Interruption},
+    setting::SettingFlags,
+    show, tell,
+};
 
 static BUILT_IN: [(&str, Dir); 2] = [
     ("scenarios", include_dir!("$CARGO_MANIFEST_DIR/scenarios")),

@@ -53,7 +53,12 @@ struct File {
 }
 
 impl Listener {
-    pub(super) fn open(layer: &Arc<Layer>, scratch: Scratch, network: Network, fakes_sleep: bool) -> Result<Self, Error> {
+    pub(super) fn open(
+        layer: &Arc<Layer>,
+        scratch: Scratch,
+        network: Network,
+        fakes_sleep: bool,
+    ) -> Result<Self, Error> {
         let port = Port::open(layer, network)?;
         let stand_ins = StandIns::new(scratch.path(), layer, fakes_sleep)?;
         let file = |name: &str, plugin: Option<PathBuf>| {

@@ -14,8 +14,8 @@ mod workstation;
 use std::{io, pin::pin, sync::Arc, time::Duration};
 
 pub use listener::Listener;
-use real::Real;
 pub(crate) use naps::Naps;
+use real::Real;
 pub use scratch::Scratch;
 pub(crate) use workstation::Workstation;
 

@@ -112,7 +112,13 @@ impl StandIns {
     }
 }
 
-async fn answer_calls(calls: pipe::Receiver, _kept_open: pipe::Sender, home: PathBuf, layer: Arc<Layer>, naps: Arc<Naps>) {
+async fn answer_calls(
+    calls: pipe::Receiver,
+    _kept_open: pipe::Sender,
+    home: PathBuf,
+    layer: Arc<Layer>,
+    naps: Arc<Naps>,
+) {
     let mut calls = BufReader::new(calls).lines();
     let mut answers = JoinSet::new();
     while let Ok(Some(call)) = calls.next_line().await {

@@ -60,7 +60,8 @@ impl Session {
             Place::Unconfined(Unconfined::new(copy, output_in))
         } else {
             let hidden = env::home_dir().iter().flat_map(|home| CREDENTIALS.map(|path| home.join(path))).collect();
-            let layout = Layout { folder: command.folder.clone(), scratch: own, needed: needed(command), hidden, has_network };
+            let layout =
+                Layout { folder: command.folder.clone(), scratch: own, needed: needed(command), hidden, has_network };
             Place::Confined(Sandbox::open(&layout, output_in)?)
         };
         let network = match &place {
@@ -109,7 +110,11 @@ fn needed(command: &Command) -> Vec<PathBuf> {
     let named = values.filter(|word| word.contains('/')).map(|word| command.folder.join(word));
     let tools = [&*command.words[0], "kubectl", "helm", "flux"].into_iter().filter_map(|name| which::which(name).ok());
     let paths = search_path().into_iter().chain(named).chain(tools);
-    paths.filter_map(|path| Some([path.canonicalize().ok()?, path])).flatten().filter(|path| path.is_absolute()).collect()
+    paths
+        .filter_map(|path| Some([path.canonicalize().ok()?, path]))
+        .flatten()
+        .filter(|path| path.is_absolute())
+        .collect()
 }
 
 impl Place {

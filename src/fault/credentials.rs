@@ -49,7 +49,13 @@ impl Credentials {
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
         let authority = CertifiedIssuer::self_signed(params, new_key()?)?;
-        Ok(Self { authority, takes_certificates, server: OnceLock::new(), tokens: Mutex::default(), issued: Mutex::default() })
+        Ok(Self {
+            authority,
+            takes_certificates,
+            server: OnceLock::new(),
+            tokens: Mutex::default(),
+            issued: Mutex::default(),
+        })
     }
 
     pub fn authority_pem(&self) -> String {

@@ -21,7 +21,8 @@ impl Secrets {
             return self.note(&serde_json::from_slice(body).unwrap_or_default());
         };
         // The envelope's second field is the Secret, whose second and fourth are `data` and `stringData`.
-        let entries = protobuf_fields(envelope, 2).flat_map(|secret| protobuf_fields(secret, 2).chain(protobuf_fields(secret, 4)));
+        let entries = protobuf_fields(envelope, 2)
+            .flat_map(|secret| protobuf_fields(secret, 2).chain(protobuf_fields(secret, 4)));
         for entry in entries {
             if let (Some(key), Some(value)) = (protobuf_fields(entry, 1).next(), protobuf_fields(entry, 2).next()) {
                 self.add(&String::from_utf8_lossy(key), value);

@@ -69,8 +69,7 @@ impl<'de> Visitor<'de> for FaultVisitor {
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<Fault, E> {
-        let entry = Entry::named(name).map_err(E::custom)?;
-        Ok(Fault { kind: (entry.default)(), schedule: Schedule::default() })
+        Entry::named(name).map(Entry::fault).map_err(E::custom)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fault, A::Error> {

@@ -131,7 +131,7 @@ fn key_lines(trace: &[Entry]) -> Vec<String> {
 }
 
 /// A subject's words must not drive the terminal.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && c != '\n' && c != '\t' { '\u{fffd}' } else { c }).collect()
 }
 

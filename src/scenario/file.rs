@@ -127,8 +127,14 @@ impl<'a> Reader<'a> {
         if needs_subject && file.subject.is_none() {
             return Err(self.source.error_on_line(1, "missing field `subject`, such as `subject: {apply: FILE}`"));
         }
-        if let Some(control) = file.control.as_ref().filter(|_| file.subject.as_ref().is_some_and(|subject| subject.value.command.is_some())) {
-            return Err(self.source.error_at(&control.engine, "a control changes the engine's policy, and this subject is a command"));
+        if let Some(control) = file
+            .control
+            .as_ref()
+            .filter(|_| file.subject.as_ref().is_some_and(|subject| subject.value.command.is_some()))
+        {
+            return Err(self
+                .source
+                .error_at(&control.engine, "a control changes the engine's policy, and this subject is a command"));
         }
         let mut expect_on = Vec::new();
         if let Some(written) = &file.expect_on {

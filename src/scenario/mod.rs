@@ -14,18 +14,14 @@ mod trial;
 use std::{path::PathBuf, time::Duration};
 
 pub use checks::{Check, Checks, Violation};
-pub use subject::{Function, Plans, Subject};
 pub use expect::Expect;
 pub use given::Given;
 pub use result::{Ending, Outcome, RunResult, Verdict};
+pub use subject::{Function, Plans, Subject};
 pub use suite::{Selection, Shard, Suite, run_all};
 pub use trial::{Setting, Trial};
 
-use crate::{
-    cloud::Cloud,
-    engine::Policy,
-    fault::Fault,
-};
+use crate::{cloud::Cloud, engine::Policy, fault::Fault};
 
 /// A scenario, with every file that it names read.
 #[derive(Clone)]

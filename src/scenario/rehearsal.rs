@@ -14,7 +14,10 @@ use crate::{
 pub fn bites_on(scenario: &Scenario, more_faults: &[Fault], cloud: &Cloud) -> bool {
     let faults: Vec<Fault> = scenario.faults.iter().chain(more_faults).cloned().collect();
     let injected = async { Cluster::builder().cloud(cloud.clone()).start().await.ok()?.inject_all(&faults).await.ok() };
-    runtime(true).ok().and_then(|runtime| runtime.block_on(injected)).is_some_and(|faults| faults.iter().all(|fault| fault.moot().is_none()))
+    runtime(true)
+        .ok()
+        .and_then(|runtime| runtime.block_on(injected))
+        .is_some_and(|faults| faults.iter().all(|fault| fault.moot().is_none()))
 }
 
 impl Trial {

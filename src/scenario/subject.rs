@@ -60,7 +60,9 @@ impl Subject {
         F: Future<Output = Result<(), E>> + 'static,
         E: Into<BoxError> + 'static,
     {
-        Self::Function(Function(Arc::new(move |client| install(client).map(|end| end.map_err(Into::into)).boxed_local())))
+        Self::Function(Function(Arc::new(move |client| {
+            install(client).map(|end| end.map_err(Into::into)).boxed_local()
+        })))
     }
 }
 
@@ -116,10 +118,13 @@ impl Actor {
         let in_process = match self {
             Self::Command(session) => {
                 let ran = session.run(haste, stop).await?;
-                let outcome = ran.code.map_or(Outcome::Hangs, |code| if code == 0 { Outcome::Succeeds } else { Outcome::Fails });
+                let outcome =
+                    ran.code.map_or(Outcome::Hangs, |code| if code == 0 { Outcome::Succeeds } else { Outcome::Fails });
                 return Ok((in_own_words(outcome, ran.output), ran.timing));
             }
-            Self::Engine { plans, policy, workstation } => run_engines(plans, policy, workstation.clone()).boxed_local(),
+            Self::Engine { plans, policy, workstation } => {
+                run_engines(plans, policy, workstation.clone()).boxed_local()
+            }
             Self::Function(function) => call(function, cluster.client()).boxed_local(),
         };
         let ending = tokio::select! {

@@ -142,7 +142,7 @@ impl Suite {
                     cloud: cloud.clone(),
                     seed,
                     more_faults: selection.faults.clone(),
-setting: selection.setting.clone(),
+                    setting: selection.setting.clone(),
                 });
             }
         }

@@ -43,12 +43,19 @@ pub struct Trial {
 impl Trial {
     /// A run of `scenario` on the generic cloud, with seed 0.
     pub fn of(scenario: Scenario) -> Self {
-        Self { scenario: Arc::new(scenario), cloud: Cloud::default(), seed: 0, more_faults: Vec::new(), setting: Setting::default() }
+        Self {
+            scenario: Arc::new(scenario),
+            cloud: Cloud::default(),
+            seed: 0,
+            more_faults: Vec::new(),
+            setting: Setting::default(),
+        }
     }
 
     /// Whether its subject is a command that is not confined, so that no other may run meanwhile.
     pub fn needs_the_machine(&self) -> bool {
-        matches!(self.scenario.subject, Some(Subject::Command(_))) && self.setting.confinement == Confinement::Unconfined
+        matches!(self.scenario.subject, Some(Subject::Command(_)))
+            && self.setting.confinement == Confinement::Unconfined
     }
 
     /// Runs it on the simulator, on a runtime of its own. Only a command is on the wall clock.
@@ -125,7 +132,8 @@ impl Trial {
         result.ending = Some(Ending { output: run.redactor.redact(&run.ending.output), ..run.ending.clone() });
         result.violations = judge.judge(&run)?;
         for violation in result.violations.clone() {
-            let is_news = !violation.said.is_empty() && !result.ending.as_ref().is_some_and(|ending| ending.output.contains(&violation.said));
+            let is_news = !violation.said.is_empty()
+                && !result.ending.as_ref().is_some_and(|ending| ending.output.contains(&violation.said));
             let quote = if is_news { format!("\n  {}", violation.said.replace('\n', "\n  ")) } else { String::new() };
             result.add(Verdict::Failed, format!("{violation}{quote}"));
         }
@@ -153,13 +161,16 @@ impl Trial {
     /// A judge of the checks that apply, which has seen a fault-free run if they need one.
     fn judge<'a>(&self, play: Play<'a>, expect: &Expect, result: &mut RunResult) -> Result<Judge<'a>, BoxError> {
         let scenario = &*self.scenario;
-        let selected = self.setting.checks.clone().or(scenario.checks.clone()).or(scenario.found.map(|check| [check].into()));
+        let selected =
+            self.setting.checks.clone().or(scenario.checks.clone()).or(scenario.found.map(|check| [check].into()));
         let is_meant_to_fail = expect.outcome() != Outcome::Succeeds;
         let mut checks = selected.clone().unwrap_or_else(|| {
             let mut usual = Check::usual(play.subject);
             // The scenario says better how it is to fail, and another run on a real cluster takes minutes.
             usual.retain(|check| !(is_meant_to_fail && matches!(check, Check::Survives | Check::Explains)));
-            usual.retain(|check| !(check.needs_baseline() && (play.real.is_some() || is_meant_to_fail && play.faults.is_empty())));
+            usual.retain(|check| {
+                !(check.needs_baseline() && (play.real.is_some() || is_meant_to_fail && play.faults.is_empty()))
+            });
             usual
         });
         let judge = Judge::new(play, checks.clone());
@@ -170,10 +181,14 @@ impl Trial {
             Ok(_) => return Ok(judge),
             Err(Trouble::FailsAnyway(ending)) if selected.is_some() => {
                 result.ending = Some(ending);
-                return Err("the subject does not succeed even with no fault, so it cannot be held to the checks".into());
+                return Err(
+                    "the subject does not succeed even with no fault, so it cannot be held to the checks".into()
+                );
             }
             // The run itself will show what is wrong.
-            Err(Trouble::FailsAnyway(_) | Trouble::Doubt(_)) if selected.is_none() => checks.retain(|check| !check.needs_baseline()),
+            Err(Trouble::FailsAnyway(_) | Trouble::Doubt(_)) if selected.is_none() => {
+                checks.retain(|check| !check.needs_baseline())
+            }
             Err(trouble) => return Err(trouble.into()),
         }
         Ok(Judge::new(play, checks))

@@ -62,7 +62,8 @@ impl Channel {
             extra.push(SendAncillaryMessage::ScmRights(files));
         }
         let line = serde_json::to_string(message)? + "\n";
-        let sent = retry_on_intr(|| sendmsg(&self.0, &[IoSlice::new(line.as_bytes())], &mut extra, SendFlags::empty()))?;
+        let sent =
+            retry_on_intr(|| sendmsg(&self.0, &[IoSlice::new(line.as_bytes())], &mut extra, SendFlags::empty()))?;
         (&self.0).write_all(&line.as_bytes()[sent..])
     }
 
@@ -71,7 +72,8 @@ impl Channel {
         while !line.ends_with(b"\n") {
             let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
             let mut extra = RecvAncillaryBuffer::new(&mut space);
-            let length = retry_on_intr(|| recvmsg(&self.0, &mut [IoSliceMut::new(&mut piece)], &mut extra, RECEIVING))?.bytes;
+            let length =
+                retry_on_intr(|| recvmsg(&self.0, &mut [IoSliceMut::new(&mut piece)], &mut extra, RECEIVING))?.bytes;
             if length == 0 {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }

@@ -61,7 +61,11 @@ fn enter(layout: &Layout) -> io::Result<()> {
     if task::unshare(spaces).is_err() {
         let (user, group) = (getuid().as_raw(), getgid().as_raw());
         task::unshare(spaces | UnshareFlags::NEWUSER).map_err(doing("making a user namespace"))?;
-        let maps = [("setgroups", "deny".into()), ("uid_map", format!("{user} {user} 1")), ("gid_map", format!("{group} {group} 1"))];
+        let maps = [
+            ("setgroups", "deny".into()),
+            ("uid_map", format!("{user} {user} 1")),
+            ("gid_map", format!("{group} {group} 1")),
+        ];
         for (name, map) in maps {
             fs::write(format!("/proc/self/{name}"), map).map_err(doing(format!("writing {name}")))?;
         }
@@ -81,7 +85,8 @@ fn enter(layout: &Layout) -> io::Result<()> {
 /// Sends `RTM_NEWLINK` with `IFF_UP` for interface 1.
 fn raise_loopback() -> io::Result<()> {
     let (length, new_link, request_with_ack, interface, up) = (32u32, 16u16, 5u16, 1u32, 1u32);
-    let header = [&length.to_ne_bytes()[..], &new_link.to_ne_bytes(), &request_with_ack.to_ne_bytes(), &[0; 8]].concat();
+    let header =
+        [&length.to_ne_bytes()[..], &new_link.to_ne_bytes(), &request_with_ack.to_ne_bytes(), &[0; 8]].concat();
     let link = [0, interface, up, up].map(u32::to_ne_bytes).concat();
     let socket = socket_with(AddressFamily::NETLINK, SocketType::RAW, SocketFlags::CLOEXEC, None)?;
     send(&socket, &[header, link].concat(), SendFlags::empty())?;

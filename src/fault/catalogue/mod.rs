@@ -261,6 +261,11 @@ impl Entry {
         CATALOGUE.iter().find(|entry| entry.name == name)
     }
 
+    /// The fault with all its defaults.
+    pub fn fault(&self) -> Fault {
+        Fault { kind: (self.default)(), schedule: Schedule::default() }
+    }
+
     /// The fault of that name, or a message with the nearest.
     pub fn named(name: &str) -> Result<&'static Self, String> {
         name.parse().ok().and_then(Self::of).ok_or_else(|| {

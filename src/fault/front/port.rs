@@ -107,7 +107,7 @@ impl Port {
             Some(Door::Unanswered) => {
                 let listener = self.network.listen(self.address, 1)?;
                 let filler = (0..4).map(|_| self.network.knock(self.address)).collect::<Result<_, _>>()?;
-*state = State::Jammed { _listener: listener, _filler: filler };
+                *state = State::Jammed { _listener: listener, _filler: filler };
             }
             Some(_) => {}
         }

@@ -34,7 +34,8 @@ impl Baseline {
             match &rerun.state {
                 Some(state) => self.samples.again.push(state.clone()),
                 None => {
-                    self.failed_rerun = Some(Ending { output: run.redactor.redact(&rerun.ending.output), ..rerun.ending.clone() });
+                    self.failed_rerun =
+                        Some(Ending { output: run.redactor.redact(&rerun.ending.output), ..rerun.ending.clone() });
                 }
             }
         }

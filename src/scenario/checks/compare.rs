@@ -102,14 +102,16 @@ impl Samples {
             let before = first.objects.get(&key)?;
             let Some(after) = again.objects.get(&key) else { return Some(difference(&key, "is missing".into())) };
             let is_steady = |path: &String| {
-                self.first.iter().all(|state| state.objects.get(&key).and_then(|fields| fields.get(path)) == before.get(path))
+                self.first
+                    .iter()
+                    .all(|state| state.objects.get(&key).and_then(|fields| fields.get(path)) == before.get(path))
             };
             let has_doubled = |(path, value): &(&String, &String)| match before.get(*path) {
                 _ if !is_steady(path) => false,
                 earlier if path.ends_with(REPEATS) => earlier != Some(value),
-                Some(earlier) => {
-                    value.strip_prefix(earlier.as_str()).is_some_and(|added| added.len() > 8 && earlier.contains(added.trim()))
-                }
+                Some(earlier) => value
+                    .strip_prefix(earlier.as_str())
+                    .is_some_and(|added| added.len() > 8 && earlier.contains(added.trim())),
                 None => false,
             };
             let (path, _) = after.iter().find(has_doubled)?;

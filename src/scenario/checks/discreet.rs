@@ -114,6 +114,8 @@ mod tests {
         let redactor = Redactor::new(&secrets, &["postgres".into()].into(), &["production".into()].into());
         let leak = redactor.leak(output);
         assert_eq!(leak.is_some(), leaks);
-        assert!(leak.is_none_or(|(named, line)| named == key && line.contains("[secret]") && !line.contains("hunter2")));
+        assert!(
+            leak.is_none_or(|(named, line)| named == key && line.contains("[secret]") && !line.contains("hunter2"))
+        );
     }
 }

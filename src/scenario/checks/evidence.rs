@@ -97,7 +97,8 @@ impl Evidence {
     }
 
     fn at_end(play: &Play<'_>, played: &Played) -> Self {
-        let struck = play.faults.iter().zip(&played.faults).zip(&played.lasted).filter(|((_, live), _)| live.strikes() > 0);
+        let struck =
+            play.faults.iter().zip(&played.faults).zip(&played.lasted).filter(|((_, live), _)| live.strikes() > 0);
         let struck = struck.map(|((fault, live), &lasted)| Struck {
             fault: Fault { kind: fault.kind.clone(), schedule: live.schedule().clone() },
             lasted,
@@ -179,7 +180,8 @@ impl Evidence {
             cluster.pass(LOOKS.1).await;
             for key in std::mem::take(&mut healthy) {
                 let object = cluster.admin().get(&key.path()).await?;
-                let is_healthy = object.is_none_or(|object| is_ready(&object) || !object["metadata"]["deletionTimestamp"].is_null());
+                let is_healthy =
+                    object.is_none_or(|object| is_ready(&object) || !object["metadata"]["deletionTimestamp"].is_null());
                 if is_healthy { &mut healthy } else { &mut self.unhealthy }.push(key);
             }
         }

@@ -154,9 +154,14 @@ impl<'a> Judge<'a> {
 
     /// The differences that remain once enough is known of what differs anyway. On the wall clock, that takes a
     /// fault-free run that is later than the one in question, since a value may be the time of day.
-    fn bear_out(&self, run: &Evidence, compare: impl Fn(&Baseline) -> Vec<Difference>) -> Result<Vec<Difference>, Trouble> {
+    fn bear_out(
+        &self,
+        run: &Evidence,
+        compare: impl Fn(&Baseline) -> Vec<Difference>,
+    ) -> Result<Vec<Difference>, Trouble> {
         // A declared fallback is another image on purpose.
-        let fell_back = run.trace.iter().any(|entry| matches!(&entry.event, Event::Note { detail } if detail.contains("fallback")));
+        let fell_back =
+            run.trace.iter().any(|entry| matches!(&entry.event, Event::Note { detail } if detail.contains("fallback")));
         let compare = || {
             let mut differences = compare(&self.baseline());
             differences.retain(|odd| !(fell_back && odd.what.contains(".image")));
@@ -178,7 +183,8 @@ impl<'a> Judge<'a> {
     fn waited_for(&self, run: &Evidence, workload: &Key) -> Result<bool, Trouble> {
         let since_write = run.requests().rev().take_while(|sent| !(sent.writes && Key::of(sent) == *workload));
         let is_look = |sent: &&Sent| {
-            !sent.info.verb.writes() && [&*workload.resource, "pods", "replicasets", "endpoints"].contains(&&*sent.info.resource)
+            !sent.info.verb.writes()
+                && [&*workload.resource, "pods", "replicasets", "endpoints"].contains(&&*sent.info.resource)
         };
         let looks: Vec<&Sent> = since_write.filter(is_look).collect();
         if looks.is_empty() || looks.iter().any(|sent| sent.info.verb == Verb::Watch && Key::of(sent) == *workload) {
@@ -187,7 +193,8 @@ impl<'a> Judge<'a> {
             return Ok(*known);
         }
         let pods = Match::default().namespace(&workload.namespace).name(&format!("{}-*", workload.name));
-        let (stuck, usual) = (self.observe(&[Fault::from(ImagePullFails::default()).matching(pods)], &Checks::new())?, self.baseline());
+        let (stuck, usual) =
+            (self.observe(&[Fault::from(ImagePullFails::default()).matching(pods)], &Checks::new())?, self.baseline());
         let waited = !stuck.succeeded()
             || stuck.timing.was_cut
             || stuck.timing.longest.naps > usual.timing.longest.naps + 1

@@ -152,7 +152,10 @@ fn flatten(value: &Value, path: &mut String, left_out: &[WildMatch], fields: &mu
     match value {
         // A schema is one value: a CRD's has thousands of fields, and none of them is the cluster's.
         Value::Object(_) if path.ends_with(".openAPIV3Schema") => {
-            fields.insert(path.clone(), format!("a schema with hash {:x}", xxhash_rust::xxh3::xxh3_64(value.to_string().as_bytes())));
+            fields.insert(
+                path.clone(),
+                format!("a schema with hash {:x}", xxhash_rust::xxh3::xxh3_64(value.to_string().as_bytes())),
+            );
         }
         Value::Object(members) => {
             let is_aggregated = length == 0 && members.contains_key("aggregationRule");

@@ -43,7 +43,8 @@ pub fn prompt(run: &Evidence, baseline: &Baseline) -> Option<Violation> {
     let is_strike = |entry: &&Entry| matches!(entry.event, Event::Fault { .. });
     let struck_at = run.trace.iter().find(is_strike).filter(|_| fault.kind.entry().nature == Nature::Lasting)?.at;
     // Steps that do not need the failed one may go on.
-    let is_stop = |entry: &&Entry| matches!(entry.event, Event::Step { state: StepState::Failed | StepState::Blocked, .. });
+    let is_stop =
+        |entry: &&Entry| matches!(entry.event, Event::Step { state: StepState::Failed | StepState::Blocked, .. });
     let stopped = run.trace.iter().find(is_stop).map_or(run.began + run.took, |entry| entry.at);
     // It may not look at what the fault struck until the point at which a fault-free run ends.
     let evident = (struck_at + fault.kind.exits_after().unwrap_or_default()).max(run.began + baseline.took);
@@ -67,7 +68,8 @@ fn all_pass(run: &Evidence) -> bool {
 
 /// How long a passing fault holds up even the quickest subject.
 fn hindrance(fault: &Fault) -> Duration {
-    let seconds = |after: Option<crate::fault::RetryAfter>| Duration::from_secs(after.map_or(0, |after| after.0.min(86_400)));
+    let seconds =
+        |after: Option<crate::fault::RetryAfter>| Duration::from_secs(after.map_or(0, |after| after.0.min(86_400)));
     let each = match &fault.kind {
         Kind::Throttled(throttled) => seconds(throttled.retry_after),
         Kind::ServerError(error) => seconds(error.retry_after),

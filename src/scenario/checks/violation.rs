@@ -39,7 +39,13 @@ impl fmt::Display for Violation {
 impl Violation {
     fn new(check: Check, symptom: &str, run: &Evidence, ending: &Ending, summary: String, fix: &str) -> Self {
         let said = last_lines(&run.redactor.redact(&ending.output));
-        Self { check, name: format!("{check}-{}", slug(symptom)), summary: run.redactor.redact(&summary), said, fix: fix.into() }
+        Self {
+            check,
+            name: format!("{check}-{}", slug(symptom)),
+            summary: run.redactor.redact(&summary),
+            said,
+            fix: fix.into(),
+        }
     }
 
     pub(super) fn false_success(run: &Evidence, differences: &[Difference]) -> Self {
@@ -50,7 +56,8 @@ impl Violation {
     }
 
     pub(super) fn unhealthy(run: &Evidence, workload: &Key) -> Self {
-        let summary = format!("it waited for {workload} and reported success, but that is not healthy five minutes later");
+        let summary =
+            format!("it waited for {workload} and reported success, but that is not healthy five minutes later");
         let fix = "Fail when a wait fails. A container counts as Ready once it is seen running, so after the wait, pause \
                    and look for restarts, or set `minReadySeconds`.";
         Self::new(Check::Honest, "workload unhealthy", run, &run.ending, summary, fix)
@@ -87,26 +94,32 @@ impl Violation {
 
     pub(super) fn leaked(run: &Evidence, key: &str, line: &str) -> Self {
         let summary = format!("its output shows the secret value of `{key}`");
-        let fix = "Keep secrets off command lines under `set -x`, and out of messages: pass them through a file or a pipe.";
+        let fix =
+            "Keep secrets off command lines under `set -x`, and out of messages: pass them through a file or a pipe.";
         Self { said: last_lines(line), ..Self::new(Check::Discreet, "secret shown", run, &run.ending, summary, fix) }
     }
 
     pub(super) fn gave_up(run: &Evidence) -> Self {
         let fix = "Retry requests that fail in a way that time fixes, with a pause and a limit.";
         let is_engine = run.trace.iter().any(|entry| matches!(entry.event, Event::Step { .. }));
-        let symptom = if is_engine { format!("{} {}", failed_step(run), named_causes(&run.ending)) } else { "gives up".into() };
+        let symptom =
+            if is_engine { format!("{} {}", failed_step(run), named_causes(&run.ending)) } else { "gives up".into() };
         Self::new(Check::Survives, &symptom, run, &run.ending, "it gave up on a fault that passes".into(), fix)
     }
 
     pub(super) fn unexplained(run: &Evidence) -> Self {
         let fix = "Show the server's error, and after a failed wait the pods' states, events and last log lines.";
-        let symptom = format!("says {}", Some(named_causes(&run.ending)).filter(|named| !named.is_empty()).unwrap_or("no cause".into()));
+        let symptom = format!(
+            "says {}",
+            Some(named_causes(&run.ending)).filter(|named| !named.is_empty()).unwrap_or("no cause".into())
+        );
         Self::new(Check::Explains, &symptom, run, &run.ending, "it failed without naming the cause".into(), fix)
     }
 
     pub(super) fn slow_to_stop(run: &Evidence, late: Duration) -> Self {
         let summary = format!("it went on for {} after a lasting fault was evident", Period(late));
-        let fix = "While waiting, look for what time cannot fix, such as a crashing container or a denial, and stop at once.";
+        let fix =
+            "While waiting, look for what time cannot fix, such as a crashing container or a denial, and stop at once.";
         Self::new(Check::Prompt, "slow to stop", run, &run.ending, summary, fix)
     }
 
