@@ -233,7 +233,7 @@ catalogue! {
     "Credentials" {
         ExecMissing: Lasting, LASTING, STATE, [], "exec-missing: {from: {step: restart}}";
         ExecFails: Lasting, LASTING, COUNTED, [], "exec-fails: {code: 1, times: 2}";
-        ExecHangs: Slow, LASTING, COUNTED, [], "exec-hangs: {times: 1}";
+        ExecHangs: Lasting, LASTING, COUNTED, [], "exec-hangs: {times: 1}";
         ExecOldVersion: Lasting, LASTING, STATE, [], "exec-old-version: {found-in: kubeconfig}";
         TokenExpires: Passing, once(FIRST_REQUEST), COUNTED, [], "token-expires: {from: {request: 4}}";
         KubeconfigMissing: Passing, seconds(START, 20), STATE, [], "kubeconfig-missing: {for: 1m}";

@@ -67,13 +67,16 @@ impl Evidence {
         checks: &Checks,
     ) -> Result<Self, play::Error> {
         let cluster = played.cluster.clone();
-        let mut evidence = Self::at_end(play, played);
+        let mut evidence = Self::at_end(played);
         for waiting in played.faults.iter().filter(|fault| !fault.is_in_force()) {
             cluster.hasten(waiting.lift()).await;
         }
         let compares = checks.contains(&Check::Honest) || checks.contains(&Check::Rerunnable);
         let (steady, succeeded) = (baseline.samples.steady(), evidence.succeeded());
-        let fleeting = if compares && succeeded { evidence.watch_health(&cluster).await? } else { BTreeSet::new() };
+        let fleeting =
+            if compares && succeeded { evidence.watch_health(play, &cluster).await? } else { BTreeSet::new() };
+        // A container may start, and be struck, only after the subject has ended.
+        evidence.struck = struck(play, played);
         cluster.hasten(cluster.lift_faults()).await;
         if compares && succeeded {
             let mut state = State::read(cluster.admin(), Key::written(evidence.requests()), &steady).await?;
@@ -96,13 +99,7 @@ impl Evidence {
         Ok(evidence)
     }
 
-    fn at_end(play: &Play<'_>, played: &Played) -> Self {
-        let struck =
-            play.faults.iter().zip(&played.faults).zip(&played.lasted).filter(|((_, live), _)| live.strikes() > 0);
-        let struck = struck.map(|((fault, live), &lasted)| Struck {
-            fault: Fault { kind: fault.kind.clone(), schedule: live.schedule().clone() },
-            lasted,
-        });
+    fn at_end(played: &Played) -> Self {
         let mut trace = played.cluster.trace().entries();
         trace.truncate(played.entries);
         Self {
@@ -111,7 +108,7 @@ impl Evidence {
             took: played.took,
             timing: played.timing,
             trace,
-            struck: struck.collect(),
+            struck: Vec::new(),
             state: None,
             unhealthy: Vec::new(),
             rerun: None,
@@ -161,16 +158,15 @@ impl Evidence {
     }
 
     /// Notes the workloads that do not stay healthy, and gives the Jobs that are to be removed once they finish.
-    async fn watch_health(&mut self, cluster: &Cluster) -> Result<BTreeSet<Key>, admin::Error> {
+    async fn watch_health(&mut self, play: &Play<'_>, cluster: &Cluster) -> Result<BTreeSet<Key>, admin::Error> {
         let written = Key::written(self.requests());
         let jobs = written.iter().filter(|key| key.resource == "jobs").cloned().collect();
         let fleeting = State::read(cluster.admin(), jobs, &BTreeSet::new()).await?.fleeting;
         let mut healthy: Vec<Key> = written.into_iter().filter(Key::is_workload).collect();
-        let exits_later = |struck: &Struck| struck.fault.kind.exits_after().is_some();
         if healthy.is_empty() {
             return Ok(fleeting);
         } else if !cluster.can_pass_time() {
-            if !self.struck.iter().any(exits_later) {
+            if play.faults.iter().all(|fault| fault.kind.exits_after().is_none()) {
                 return Ok(fleeting);
             }
             cluster.clock().sleep(REAL_SETTLING).await;
@@ -197,4 +193,13 @@ impl Evidence {
         let values = objects.filter(|(key, _)| key.resource != "secrets").flat_map(|(_, fields)| fields.values());
         Redactor::new(&secrets, &names, &values.map(String::as_str).collect())
     }
+}
+
+fn struck(play: &Play<'_>, played: &Played) -> Vec<Struck> {
+    let struck = play.faults.iter().zip(&played.faults).zip(&played.lasted).filter(|((_, live), _)| live.strikes() > 0);
+    let struck = struck.map(|((fault, live), &lasted)| Struck {
+        fault: Fault { kind: fault.kind.clone(), schedule: live.schedule().clone() },
+        lasted,
+    });
+    struck.collect()
 }

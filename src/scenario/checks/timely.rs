@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::{Baseline, Evidence, Violation, evidence::Struck};
 use crate::{
-    fault::{Fault, Kind, Nature},
+    fault::{Fault, Kind, Nature, Verb},
     scenario::Outcome,
-    trace::{Entry, Event, StepState},
+    trace::{Entry, Event, Sent, StepState},
 };
 
 const SOON: Duration = Duration::from_secs(30);
@@ -17,8 +17,20 @@ const PASSES_WITHIN: (Duration, u32) = (Duration::from_secs(120), 6);
 /// A 403 is usually lasting, so nobody is expected to retry it for long.
 const RIGHTS_COME_WITHIN: Duration = Duration::from_secs(20);
 
-pub fn survives(run: &Evidence) -> Option<Violation> {
-    (all_pass(run) && !run.succeeded() && !run.timing.was_cut).then(|| Violation::gave_up(run))
+pub fn survives(run: &Evidence, baseline: &Baseline) -> Option<Violation> {
+    // A broken API group need not pass to be survived, if the subject neither uses it nor deletes a namespace.
+    let is_beside_the_point = |struck: &Struck| {
+        let Kind::ApiserviceUnavailable(lost) = &struck.fault.kind else { return false };
+        let group = lost.name.split_once('.').unwrap_or_default().1;
+        let is_affected = |sent: &Sent| {
+            sent.info.group == group
+                || sent.object == lost.name
+                || (sent.info.verb == Verb::Delete && sent.info.resource == "namespaces")
+        };
+        !baseline.requests.is_empty() && !baseline.requests.iter().any(is_affected)
+    };
+    let is_survivable = all_pass(run) || matches!(&run.struck[..], [only] if is_beside_the_point(only));
+    (is_survivable && !run.succeeded() && !run.timing.was_cut).then(|| Violation::gave_up(run))
 }
 
 pub fn explains(run: &Evidence) -> Option<Violation> {

@@ -1,0 +1,3 @@
+apiVersion: example.test/v1
+kind: Widget
+metadata: {name: first}

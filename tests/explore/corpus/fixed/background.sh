@@ -1,0 +1,8 @@
+#!/bin/bash
+set -euo pipefail
+kubectl apply -f files/settings.yaml &
+first=$!
+kubectl apply -f files/service.yaml &
+second=$!
+wait $first
+wait $second

@@ -1,0 +1,5 @@
+#!/bin/bash
+set -euo pipefail
+. files/lib.sh
+clear_release
+helm upgrade --install web files/chart

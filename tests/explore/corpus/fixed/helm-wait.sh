@@ -1,0 +1,6 @@
+#!/bin/bash
+set -euo pipefail
+. files/lib.sh
+clear_release
+helm upgrade --install web files/chart --wait
+stays_up
