@@ -138,7 +138,7 @@ impl Evidence {
     pub fn is_beyond_repair(&self) -> bool {
         self.struck.iter().any(|struck| match &struck.fault.kind {
             Kind::Leftover(leftover) => leftover.what == Left::ImmutableField,
-            kind => matches!(kind, Kind::VolumePending(_)),
+            kind => matches!(kind, Kind::VolumePending(_) | Kind::NeverReady(_)),
         })
     }
 
