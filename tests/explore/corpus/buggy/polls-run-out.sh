@@ -8,3 +8,4 @@ for _ in 1 2 3 4 5; do
     sleep 5
     [ "$(kubectl get deployment web -o 'jsonpath={.status.readyReplicas}')" = 1 ] && break
 done
+echo installed
