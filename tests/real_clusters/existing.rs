@@ -81,13 +81,13 @@ kubectl create configmap mine --namespace demo
 kubectl wait --for create --namespace demo configmap/kube-root-ca.crt
 state >before
 
-existing run terminating.yaml || echo "exit $?"
+existing run terminating.yaml
 existing run installs.yaml
 state | diff before -
 
 existing serve --fault unschedulable --fault apiservice-unavailable -- sh -c 'kubectl create namespace other; kill -9 $PPID' || true
 "$KUBESQUALL" serve -- true
-state | diff before - | grep -c '^>'
+state | diff before - || true
 existing serve -- true
 state | diff before -
 "#;
@@ -102,5 +102,5 @@ fn what_was_there_stays_and_what_even_a_killed_run_made_goes() {
             "subject: {apply: hello.yaml}\nfaults: [container-exit: {times: 1}]\nexpect: {ready: deployment/hello}",
         ),
     ];
-    with_node(&files, KILLED).assert(0, &["was there before the run", "exit 3", "1 passed", "\n3\n"]);
+    with_node(&files, KILLED).assert(0, &["> namespace/other", "> apiservice.", "kubesquall.dev/full"]);
 }

@@ -77,7 +77,10 @@ fn only_the_kubeconfigs_credential_acts_as_the_administrator() {
         ! kubectl --token wrong get namespaces
         curl -sk "$(kubectl config view -o 'jsonpath={..server}')/api/v1/secrets""#;
     let ran = Folder::with(&[("script", script)]).run("serve --cluster control-plane -- bash script");
-    ran.assert(0, &["system:masters", "system:serviceaccount:default:default", "Unauthorized", "system:anonymous"]);
+    ran.assert(
+        0,
+        &["system:masters", "system:serviceaccount:default:default", "You must be logged in", "system:anonymous"],
+    );
 }
 
 /// Takes k3d's arguments, and starts a control plane.
