@@ -70,3 +70,25 @@ behaviours:
   pod-spec-replaced-by-json-patch:
     - APPLY /api/v1/~/pods/a?fieldManager=one&force=false: {apiVersion: v1, kind: Pod, metadata: {labels: {tier: web}, name: a}, spec: {automountServiceAccountToken: false, containers: [{image: 'example.test/app:1', name: app}]}}
     - JSONPATCH /api/v1/~/pods/a?fieldManager=two: [{op: add, path: /spec, value: {containers: [{image: 'example.test/app:2', name: app}]}}]
+  applied-item-with-a-map-as-its-key:
+    - APPLY /apis/apps/v1/~/deployments/a?fieldManager=two: {apiVersion: apps/v1, kind: Deployment, metadata: {annotations: {note: one}, name: a}, spec: {selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, spec: {containers: [{image: 'example.test/app:1', name: app}, {image: 'example.test/app:1', name: {}, ports: [{containerPort: 53, protocol: UDP}]}]}}}}
+  item-without-keys-drops-managed-fields:
+    - APPLY /api/v1/~/serviceaccounts/a?fieldManager=one&force=false: {apiVersion: v1, kind: ServiceAccount, metadata: {labels: {example.test/team: a, tier: db}, name: a}}
+    - MERGE /api/v1/~/serviceaccounts/a?fieldManager=one: {secrets: [null]}
+  network-policy-is-validated-twice-on-update:
+    - APPLY /apis/networking.k8s.io/v1/~/networkpolicies/a?fieldManager=two&force=false: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}, spec: {podSelector: {}, policyTypes: [Egress]}}
+    - STRATEGIC /apis/networking.k8s.io/v1/~/networkpolicies/a?fieldManager=two&dryRun=All: {spec: {egress: [{to: [{ipBlock: {cidr: Not valid!}}]}]}}
+  first-idle-update-of-a-claim:
+    differs: a real server stores a new claim without its phase, so the first update moves its version even if it changes nothing
+    steps:
+      - POST /api/v1/~/persistentvolumeclaims: {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+        as: made
+      - PUT /api/v1/~/persistentvolumeclaims/a: ${made}
+  external-name-keeps-a-hidden-traffic-policy:
+    differs: a real server hides the field but keeps it in storage, so its owner loses it only at the next replacement
+    steps:
+      - POST /api/v1/~/services: {metadata: {name: a}, spec: {ports: [{port: 80}]}}
+      - MERGE /api/v1/~/services/a: {spec: {externalName: db.example.test, type: ExternalName}}
+        as: changed
+      - PUT /api/v1/~/services/a: ${changed}
+        set: {metadata: {labels: {tier: db}}}

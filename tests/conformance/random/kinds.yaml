@@ -72,6 +72,7 @@ kinds:
 
   service:
     collection: /api/v1/~/services
+    ignore: ["**.f:internalTrafficPolicy"]
     base: {apiVersion: v1, kind: Service, spec: {ports: [{name: http, port: 80}]}}
     changes:
       - {spec: {ports: [{name: http, port: 80, targetPort: web}]}}
@@ -108,6 +109,7 @@ kinds:
 
   volume-claim:
     collection: /api/v1/~/persistentvolumeclaims
+    ignore: ["**.resourceVersion"]
     base: {apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
     changes:
       - {spec: {resources: {requests: {storage: 1024Mi}}}}

@@ -47,7 +47,7 @@ fn search(name: &str, kind: &Kind, seed: u32, cases: u32) -> Result<(), Failure>
     let try_one = |steps: &[Value]| -> Result<Option<String>, Failure> {
         attempts.update(|count| count + 1);
         // Go's maps decide the order of the causes.
-        let written = json!({"steps": steps, "unordered": ["details.causes"]});
+        let written = json!({"steps": steps, "ignore": kind.ignore, "unordered": ["details.causes"]});
         let behaviour = Behaviour::new(name, &attempts.get().to_string(), written)?;
         let real = sides::real(&behaviour)?;
         for (_, answer) in behaviour.steps.iter().zip(&real).filter(|(step, _)| step.verb != "GET") {

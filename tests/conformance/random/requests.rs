@@ -24,6 +24,9 @@ pub struct Kind {
     /// Strategic merge patches that use directives.
     #[serde(default)]
     directives: Vec<Value>,
+    /// Paths at which this kind is known to differ. Each has a behaviour in `found.yaml`.
+    #[serde(default)]
+    pub ignore: Vec<String>,
     /// Steps that make the kind exist.
     #[serde(default)]
     pub before: Vec<Value>,
@@ -108,9 +111,12 @@ impl Kind {
 
         let mut change = choice.changes.iter().fold(json!({}), |all, index| combine(all, index.get(&self.changes)));
         let pointer = choice.focus.get(&pointers(&change)).clone();
+        let is_in_item = pointer.rsplit('/').nth(1).is_some_and(|part| part.parse::<usize>().is_ok());
         let mut set_focus = |value: Value| *change.pointer_mut(&pointer).expect("it was just listed") = value;
         match (choice.action, &choice.oddity) {
             (Action::Unset(_), _) => set_focus(Value::Null),
+            // A list or a map as an item's merge key makes the real server panic and drop the connection.
+            (Action::Patch("STRATEGIC"), Some(Value::Array(_) | Value::Object(_))) if is_in_item => {}
             (_, Some(oddity)) => set_focus(oddity.clone()),
             _ => {}
         }

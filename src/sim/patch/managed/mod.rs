@@ -60,7 +60,10 @@ impl Manager<'_> {
         owners.cede(&comparison);
         let mut writer = Owner::new(name, "Update", self.api_version, self.subresource);
         let taken = comparison.changed.minus(&UNOWNED);
-        if !taken.is_empty() {
+        if taken.has_keyless_item() {
+            // The API server's merge library cannot read such an object, and the server then drops the whole record.
+            owners.0.clear();
+        } else if !taken.is_empty() {
             writer.fields = owners.take(&writer).map(|before| before.fields).unwrap_or_default().union(&taken);
             writer.entry.set("time", self.now);
             owners.0.push(writer);

@@ -69,6 +69,11 @@ impl FieldSet {
         self.children().next().is_some()
     }
 
+    /// Whether some path leads through a list item that has none of its keys.
+    pub fn has_keyless_item(&self) -> bool {
+        self.children().any(|(element, child)| element == "k:{}" || child.has_keyless_item())
+    }
+
     fn children(&self) -> impl Iterator<Item = (Str, FieldSet)> {
         self.0.entries().filter(|(key, _)| *key != SELF).map(|(key, child)| (key.clone(), Self(child.clone())))
     }
@@ -175,10 +180,15 @@ pub fn describe(element: &str) -> String {
     let value = || Json::parse(text.as_bytes()).unwrap_or_default();
     match kind {
         "k" => {
-            let keys: Vec<_> = value().entries().map(|(name, value)| format!("{name}={}", shown(value))).collect();
-            format!("[{}]", keys.join(","))
+            format!("[{}]", assignments(&value()).join(","))
         }
         "v" => format!("[={}]", shown(&value())),
         _ => format!(".{text}"),
     }
+}
+
+/// Each member as `name=value`. The merge library runs the members of a nested object together.
+fn assignments(object: &Json) -> Vec<String> {
+    let text = |value: &Json| if value.as_map().is_some() { assignments(value).concat() } else { shown(value) };
+    object.entries().map(|(name, value)| format!("{name}={}", text(value))).collect()
 }
