@@ -108,6 +108,6 @@ fn steps(object: &Value, resources: &Resources) -> Value {
     };
     json!([
         {format!("APPLY {url}?force=true&fieldValidation=Strict"): object, "quiet": true},
-        {format!("GET {url}"): null, "until": until, "within": "10s"},
+        {format!("GET {url}"): null, "until": until},
     ])
 }

@@ -113,7 +113,7 @@ impl<'a> Write<'a> {
     }
 
     fn mutate(&mut self, world: &mut World, old: Option<&Json>, object: &mut Json) -> Result<()> {
-        self.drop_repeated_owners(object);
+        self.drop_repeated_owners(object, "");
         self.attempt(operation_on(old), old, |attempt| admission::mutate(world, attempt, object))?;
         self.place(object)
     }
@@ -126,15 +126,15 @@ impl<'a> Write<'a> {
         })
     }
 
-    fn drop_repeated_owners(&mut self, object: &mut Json) {
+    fn drop_repeated_owners(&mut self, object: &mut Json, when: &str) {
         let (mut kept, mut repeated) = (Vec::new(), Vec::new());
         for owner in object.owners() {
             if kept.contains(&owner) { repeated.push(owner["uid"].str()) } else { kept.push(owner) }
         }
         if !repeated.is_empty() {
             self.warnings.push(format!(
-                ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and \
-                 may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: {}",
+                ".metadata.ownerReferences contains duplicate entries{when}; API server dedups owner references in 1.20+, \
+                 and may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: {}",
                 repeated.join(", ")
             ));
             let kept = Json::from(kept);

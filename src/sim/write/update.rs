@@ -36,7 +36,11 @@ impl Write<'_> {
             return self.update_scale(world, &stored, edit).map(|object| Updated { object, created: false });
         }
         let live = self.served(world, &stored)?;
+        let is_patch = !matches!(edit, Edit::Replace(_));
         let mut object = self.edited(world, self.kind, &live, edit)?;
+        if is_patch {
+            self.drop_repeated_owners(&mut object, " after mutating admission happens");
+        }
         self.check_identity(&mut object, name)?;
         let mut object = self.kind.to_internal(object);
         let old = if self.kind.is_custom() { &live } else { &stored };

@@ -92,3 +92,17 @@ behaviours:
         as: changed
       - PUT /api/v1/~/services/a: ${changed}
         set: {metadata: {labels: {tier: db}}}
+  applied-set-holds-a-list:
+    - APPLY /apis/networking.k8s.io/v1/~/networkpolicies/a?fieldManager=two&force=false: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {finalizers: [[]], labels: {example.test/team: a, tier: db}, name: a}, spec: {podSelector: {}}}
+  apply-onto-an-item-without-keys:
+    - APPLY /api/v1/~/serviceaccounts/a?fieldManager=one&force=false: {apiVersion: v1, kind: ServiceAccount, metadata: {labels: {example.test/team: a, tier: db}, name: a}}
+    - MERGE /api/v1/~/serviceaccounts/a?fieldManager=one: {secrets: [null]}
+    - APPLY /api/v1/~/serviceaccounts/a?fieldManager=two&force=false: {apiVersion: v1, kind: ServiceAccount, metadata: {name: a}, secrets: [{name: one}]}
+  patch-repeats-an-owner:
+    - APPLY /api/v1/~/persistentvolumeclaims/a?fieldManager=one&force=false: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: owner, uid: owner-uid}]}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+    - JSONPATCH /api/v1/~/persistentvolumeclaims/a?fieldManager=one: [{op: add, path: /metadata/ownerReferences/0, value: {apiVersion: v1, kind: ConfigMap, name: owner, uid: owner-uid}}]
+  first-idle-update-of-a-job:
+    differs: on a real server the first update moves the version even if it changes nothing
+    steps:
+      - APPLY /apis/batch/v1/~/jobs/a?fieldManager=two&force=false: {apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {podReplacementPolicy: Failed, template: {spec: {containers: [{image: 'example.test/app:1', name: app}], restartPolicy: Never}}}}
+      - MERGE /apis/batch/v1/~/jobs/a?fieldManager=two: {spec: {suspend: null}}

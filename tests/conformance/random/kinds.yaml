@@ -153,6 +153,7 @@ kinds:
 
   job:
     collection: /apis/batch/v1/~/jobs
+    ignore: ["**.resourceVersion"]
     base: {apiVersion: batch/v1, kind: Job, spec: {template: {spec: {restartPolicy: Never, containers: [*container]}}}}
     changes:
       - {spec: {parallelism: 2}}

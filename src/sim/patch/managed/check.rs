@@ -91,6 +91,7 @@ fn unidentifiable(list: &List, item: &Json, element: &str) -> Option<String> {
     let keys = list.keys.as_deref().unwrap_or_default();
     Some(match item {
         Json::Null if keys.is_empty() => "associative list without keys has an element that's an explicit null".into(),
+        Json::Array(_) if keys.is_empty() => "not supported: associative list with lists as elements".into(),
         Json::Object(_) if keys.is_empty() => "associative list without keys has an element that's a map type".into(),
         _ if keys.is_empty() => return None,
         Json::Null => "associative list with keys may not have a null element".into(),

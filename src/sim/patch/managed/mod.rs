@@ -12,7 +12,12 @@ pub use owners::{Owner, Owners};
 pub use set::FieldSet;
 use walk::Comparison;
 
-use crate::sim::{field_error::ordered, json::Json, schema::Schema, status::Result};
+use crate::sim::{
+    field_error::ordered,
+    json::Json,
+    schema::Schema,
+    status::{Result, Status},
+};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const ANNOTATION_BYTES: usize = 256 * 1024;
@@ -80,6 +85,7 @@ impl Manager<'_> {
     pub fn apply(&self, live: &Json, applied: &Json, force: bool) -> Result<Json> {
         let mut owners = Owners::of(live);
         if owners.0.is_empty() {
+            self.refuse_keyless_items(live)?;
             self.update(&mut owners, "before-first-apply", self.blank, live);
         }
         owners.0.iter_mut().for_each(|owner| owner.fields = owner.fields.fitted_to(self.schema));
@@ -106,6 +112,22 @@ impl Manager<'_> {
         owners.write_into(&mut merged);
         self.refresh_last_applied(&mut merged, applied);
         Ok(merged)
+    }
+
+    fn refuse_keyless_items(&self, live: &Json) -> Result<()> {
+        if !walk::fields_of(self.schema, live).has_keyless_item() {
+            return Ok(());
+        }
+        let (group, version) = self.api_version.split_once('/').unwrap_or(("", self.api_version));
+        self.check(live).map_err(|why| {
+            Status::plain(format!(
+                "failed to create manager for existing fields: failed to convert new object ({}/{}; {group}/{version}, \
+                 Kind={}) to smd typed: {why}",
+                live.namespace(),
+                live.name(),
+                live["kind"].str()
+            ))
+        })
     }
 
     fn prune(&self, merged: &Json, before: &FieldSet, owned: &FieldSet) -> Json {
