@@ -104,12 +104,12 @@ impl Session {
     }
 }
 
-/// The folders of the PATH, the programs that links in them lead to, and the files that the command's words name.
+/// The folders of the PATH, the programs that it may run, and the files that the command's words name.
 fn needed(command: &Command) -> Vec<PathBuf> {
     let values = command.words.iter().chain(&command.env).map(|word| word.rsplit('=').next().unwrap_or_default());
     let named = values.filter(|word| word.contains('/')).map(|word| command.folder.join(word));
     let tools = [&*command.words[0], "kubectl", "helm", "flux"].into_iter().filter_map(|name| which::which(name).ok());
-    let paths = search_path().into_iter().chain(named).chain(tools);
+    let paths = search_path().into_iter().chain(named).chain(tools).chain(env::current_exe());
     paths
         .filter_map(|path| Some([path.canonicalize().ok()?, path]))
         .flatten()

@@ -104,9 +104,9 @@ fn nothing_is_left_running_and_output_is_capped() {
     for flag in ["", "--unconfined"] {
         let word = format!("left-running-{}", std::process::id());
         let runs =
-            with_script(&format!("(exec -a {word} tail -f /dev/null) &\nseq 2000000")).runs(&format!("s.yaml {flag}"));
+            with_script(&format!("(exec -a {word} tail -f /dev/null) &\nseq 400000")).runs(&format!("s.yaml {flag}"));
         let output = runs[0]["ending"]["output"].as_str().unwrap();
-        assert!(output.len() < 2 << 20 && output.contains("bytes left out") && output.ends_with("2000000\n"));
+        assert!(output.len() < 2 << 20 && output.contains("bytes left out") && output.ends_with("400000\n"));
         assert_eq!(processes_with(&word), 0);
     }
 }

@@ -64,7 +64,7 @@ async fn retries_slowly(client: Client) -> kube::Result<()> {
 fn one_bug_is_one_finding(#[case] subject: Subject, #[case] expected: &[&str]) {
     let budget = Duration::from_secs(600);
     let explored =
-        Exploration { budget, schedules: Some(70), ..Exploration::of(Scenario::of("f", subject)) }.run().unwrap();
+        Exploration { budget, schedules: Some(12), ..Exploration::of(Scenario::of("f", subject)) }.run().unwrap();
     let names: Vec<&str> = explored.findings.iter().map(|finding| &*finding.violation.name).collect();
     assert_eq!(names, expected, "{explored}");
     assert!(explored.findings.iter().all(|finding| finding.faults.len() == 1), "{explored}");

@@ -1,0 +1,3 @@
+about: set -x echoes a password.
+found: discreet
+subject: {command: [buggy/set-x.sh], folder: ../../tests/explore/corpus}
