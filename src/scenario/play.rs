@@ -4,7 +4,7 @@ use std::{future::pending, time::Duration};
 
 use tokio_util::sync::CancellationToken;
 
-use super::{Ending, Scenario, Subject, subject::Actor};
+use super::{Ending, Outcome, Scenario, Subject, subject::Actor};
 use crate::{
     cloud::Cloud,
     cluster::{
@@ -128,7 +128,9 @@ impl Play<'_> {
     /// Runs the subject again, beside whatever it left.
     pub async fn rerun(&self, played: &mut Played) -> Result<Ending, Error> {
         let haste = Play { usual: self.usual.or(Some(played.timing)), ..*self }.haste(SPARE.1);
-        Ok(played.actor.act(&played.cluster, haste, self.time_up(&played.cluster)).await?.0)
+        let (ending, timing) = played.actor.act(&played.cluster, haste, self.time_up(&played.cluster)).await?;
+        let was_stopped = timing.was_cut && ending.outcome == Outcome::Fails;
+        Ok(if was_stopped { Ending { outcome: Outcome::Hangs, ..ending } } else { ending })
     }
 
     /// The values that must not be shown: those of given Secrets, and those that have gone to or from `cluster`.

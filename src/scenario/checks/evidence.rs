@@ -11,7 +11,7 @@ use crate::{
     command::Timing,
     fault::{Fault, Kind, Left, admin, object::is_ready},
     scenario::{
-        Ending, Outcome,
+        Ending, Outcome, Subject,
         play::{self, Play, Played},
     },
     trace::{Entry, Event, Sent},
@@ -84,6 +84,9 @@ impl Evidence {
             evidence.state = Some(state);
         }
         if checks.contains(&Check::Rerunnable) && evidence.calls_for_rerun(play, baseline, checks) {
+            if !matches!(play.subject, Subject::Engine(_)) {
+                evidence.replace_crashed_pods(&cluster).await?;
+            }
             cluster.pass(SETTLING).await;
             let ending = play.rerun(played).await?;
             let state = match ending.outcome {
@@ -182,6 +185,25 @@ impl Evidence {
             }
         }
         Ok(fleeting)
+    }
+
+    /// Mending an image brings new pods, so a script that takes any restart for a crash is not to blame for old ones.
+    async fn replace_crashed_pods(&self, cluster: &Cluster) -> Result<(), admin::Error> {
+        let workloads = Key::written(self.requests()).into_iter().filter(Key::is_workload);
+        for namespace in workloads.map(|key| key.namespace).collect::<BTreeSet<_>>() {
+            let pods = format!("/api/v1/namespaces/{namespace}/pods");
+            for pod in cluster.admin().list(&pods).await? {
+                let lists = ["containerStatuses", "initContainerStatuses"].map(|list| pod["status"][list].as_array());
+                let has_crashed = lists.into_iter().flatten().flatten().any(|container| {
+                    container["restartCount"] != 0 || container["state"]["terminated"]["exitCode"].as_i64() > Some(0)
+                });
+                let owner = admin::text(&pod["metadata"]["ownerReferences"][0]["kind"]);
+                if has_crashed && matches!(owner, "ReplicaSet" | "StatefulSet" | "DaemonSet") {
+                    cluster.admin().delete(&format!("{pods}/{}", admin::text(&pod["metadata"]["name"]))).await?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn secrets_in(&self, play: &Play<'_>, cluster: &Cluster, baseline: &Baseline) -> Redactor {
