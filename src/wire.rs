@@ -55,3 +55,9 @@ pub fn respond_text(code: StatusCode, text: impl Into<Bytes>) -> Response {
 /// Without it, the cluster judges the `Authorization` header itself.
 #[derive(Clone, Copy, Debug)]
 pub struct Administrator;
+
+/// The cryptography behind TLS. It is named outright, because a user's other dependencies may bring a second provider.
+pub(crate) fn tls_provider() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
+    #[expect(deprecated, reason = "kube uses ring too, and the other provider needs a C toolchain")]
+    rustls::crypto::ring::default_provider().into()
+}

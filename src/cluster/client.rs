@@ -23,13 +23,13 @@ use tower::ServiceBuilder;
 
 use super::kubeconfig::IN_MEMORY_SERVER;
 use crate::{
-    fault::{Layer, credentials::provider},
-    wire::{BoxError, Socket},
+    fault::Layer,
+    wire::{BoxError, Socket, tls_provider},
 };
 
 pub fn connect(layer: &Arc<Layer>) -> Result<kube::Client, BoxError> {
     let credentials = &layer.stage.credentials;
-    let tls = ClientConfig::builder_with_provider(provider())
+    let tls = ClientConfig::builder_with_provider(tls_provider())
         .with_safe_default_protocol_versions()?
         .with_root_certificates(credentials.roots()?)
         .with_no_client_auth();

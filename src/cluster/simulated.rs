@@ -28,6 +28,8 @@ pub fn start(builder: &Builder, credentials: &Credentials, clock: &Clock, trace:
         assume: !builder.no_guesses,
         hurried: !clock.is_paused(),
         root_ca: if clock.is_paused() { REPLAY_CA.into() } else { credentials.authority_pem() },
+        // A cluster on the wall clock may listen on a port, where a token that follows from the seed could be forged.
+        token_key: if clock.is_paused() { [0; 32] } else { credentials.token_key },
         node_labels: cloud.node_labels.into_iter().collect(),
         storage: cloud.storage.map(|storage| sim::Storage {
             class: storage.class,

@@ -13,11 +13,9 @@ use rcgen::{
     BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair,
     KeyUsagePurpose,
 };
-use rustls::{
-    RootCertStore, ServerConfig, crypto::CryptoProvider, pki_types::PrivatePkcs8KeyDer, server::WebPkiClientVerifier,
-};
+use rustls::{RootCertStore, ServerConfig, pki_types::PrivatePkcs8KeyDer, server::WebPkiClientVerifier};
 
-use crate::wire::BoxError;
+use crate::wire::{BoxError, tls_provider};
 
 /// The user that an accepted credential stands for.
 pub const USER: &str = "admin";
@@ -33,6 +31,8 @@ pub enum Verdict {
 }
 
 pub struct Credentials {
+    /// For a simulated cluster to sign its own tokens with.
+    pub token_key: [u8; 32],
     authority: CertifiedIssuer<'static, KeyPair>,
     takes_certificates: bool,
     server: OnceLock<Arc<ServerConfig>>,
@@ -49,13 +49,10 @@ impl Credentials {
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
         let authority = CertifiedIssuer::self_signed(params, new_key()?)?;
-        Ok(Self {
-            authority,
-            takes_certificates,
-            server: OnceLock::new(),
-            tokens: Mutex::default(),
-            issued: Mutex::default(),
-        })
+        let mut token_key = [0; 32];
+        getrandom::fill(&mut token_key)?;
+        let (server, tokens, issued) = Default::default();
+        Ok(Self { token_key, authority, takes_certificates, server, tokens, issued })
     }
 
     pub fn authority_pem(&self) -> String {
@@ -122,12 +119,12 @@ impl Credentials {
         }
         let (certificate, key) = self.sign(params, "kube-apiserver", ExtendedKeyUsagePurpose::ServerAuth)?;
         let verifier = match self.takes_certificates {
-            true => WebPkiClientVerifier::builder_with_provider(self.roots()?, provider())
+            true => WebPkiClientVerifier::builder_with_provider(self.roots()?, tls_provider())
                 .allow_unauthenticated()
                 .build()?,
             false => WebPkiClientVerifier::no_client_auth(),
         };
-        let mut config = ServerConfig::builder_with_provider(provider())
+        let mut config = ServerConfig::builder_with_provider(tls_provider())
             .with_safe_default_protocol_versions()?
             .with_client_cert_verifier(verifier)
             .with_single_cert(vec![certificate.der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
@@ -148,11 +145,6 @@ impl Credentials {
         let key = new_key()?;
         Ok((params.signed_by(&key, &self.authority)?, key))
     }
-}
-
-/// Named outright, because a user's other dependencies may bring a second provider.
-pub fn provider() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 pub fn new_key() -> Result<KeyPair, rcgen::Error> {

@@ -18,6 +18,8 @@ pub struct Config {
     pub hurried: bool,
     /// The PEM that every namespace gets as `kube-root-ca.crt`.
     pub root_ca: String,
+    /// Signs service account tokens.
+    pub token_key: [u8; 32],
     /// Labels that the cloud puts on every node.
     pub node_labels: Vec<(String, String)>,
     /// The default storage class, if there is one.
@@ -49,6 +51,7 @@ impl Default for Config {
             assume: true,
             hurried: false,
             root_ca: "none".into(),
+            token_key: [0; 32],
             node_labels: Vec::new(),
             storage: Some(Storage { class, provisioner, installed: true, waits_for_consumer: true }),
             load_balancer_after: Some(Duration::from_secs(5)),

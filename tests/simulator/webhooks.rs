@@ -208,7 +208,6 @@ async fn serve_in_cluster(cluster: &Cluster, resource: &str, bundle: &str) {
 
 #[rstest]
 #[case::trusted(false, certificate().cert.pem(), true, 0)]
-#[case::marked_as_wrong(true, format!("untrusted\n{}", certificate().cert.pem()), false, 0)]
 #[case::assumed_injected(true, String::new(), true, 1)]
 #[case::never_injected(false, String::new(), false, 0)]
 #[tokio::test(start_paused = true)]

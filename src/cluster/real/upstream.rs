@@ -20,7 +20,7 @@ use tower::{ServiceBuilder, ServiceExt, util::BoxCloneSyncService};
 
 use super::Error;
 use crate::{
-    fault::{credentials::provider, target::Server},
+    fault::target::Server,
     wire::{Administrator, BoxError, Request, Response},
 };
 
@@ -40,7 +40,7 @@ impl Upstream {
     /// Uses the named context, or else the current one.
     pub async fn new(kubeconfig: Kubeconfig, context: Option<&str>) -> Result<Self, Error> {
         // kube asks for the process' default provider. If there is one already, it will do.
-        let _ = std::sync::Arc::unwrap_or_clone(provider()).install_default();
+        let _ = std::sync::Arc::unwrap_or_clone(crate::wire::tls_provider()).install_default();
         let options = KubeConfigOptions { context: context.map(String::from), ..KubeConfigOptions::default() };
         let connect = async {
             let config = Config::from_custom_kubeconfig(kubeconfig, &options).await?;

@@ -23,8 +23,7 @@ use crate::{
 };
 
 pub fn config(host: &Arc<dyn Host>, server: &Server, credential: &Credential) -> Result<Arc<ClientConfig>> {
-    #[expect(deprecated, reason = "kube uses ring too, and the other provider needs a C toolchain")]
-    let provider = Arc::new(crypto::ring::default_provider());
+    let provider = crate::wire::tls_provider();
     let builder = ClientConfig::builder_with_details(provider.clone(), Arc::new(HostTime(host.clone())))
         .with_safe_default_protocol_versions()
         .expect("ring supports the default versions");

@@ -1,4 +1,4 @@
-//! Service account tokens: JWTs signed with a key that follows from the run's seed.
+//! Service account tokens, which are JWTs.
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 use jiff::Timestamp;
@@ -27,7 +27,7 @@ pub struct Bearer {
 }
 
 fn key(world: &World) -> hmac::Key {
-    hmac::Key::new(hmac::HMAC_SHA256, &world.config.seed.to_le_bytes())
+    hmac::Key::new(hmac::HMAC_SHA256, &world.config.token_key)
 }
 
 fn sign(world: &World, claims: &Json) -> String {

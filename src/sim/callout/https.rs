@@ -17,7 +17,7 @@ use rustls::{
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
         verify_server_cert_signed_by_trust_anchor, verify_server_name,
     },
-    crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature},
+    crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature},
     pki_types::{CertificateDer, ServerName, UnixTime},
     server::ParsedCertificate,
 };
@@ -93,10 +93,9 @@ impl Post {
     }
 
     fn connector(&self) -> Result<TlsConnector, rustls::Error> {
-        #[expect(deprecated, reason = "kube uses ring too, and the other provider needs a C toolchain")]
-        let provider = ring::default_provider();
+        let provider = crate::wire::tls_provider();
         let verifier = Verifier { roots: self.roots.clone(), algorithms: provider.signature_verification_algorithms };
-        let config = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()?;
+        let config = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         Ok(Arc::new(config.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
             .into())
     }

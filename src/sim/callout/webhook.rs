@@ -17,8 +17,6 @@ use crate::{
     trace::Event,
 };
 
-/// A CA bundle that starts with this line stands for one that did not sign the backend's certificate.
-const WRONG_CA_MARK: &[u8] = b"untrusted\n";
 const TIMED_OUT: &str = "context deadline exceeded";
 
 pub struct Webhook<'a> {
@@ -85,9 +83,7 @@ impl World {
             Err(Unreachable::TimesOut(_)) => {
                 return Ok(self.reply(webhook.id, None, timeout, failed_post(&url, TIMED_OUT))?.map(Some));
             }
-            Ok(()) if bundle.starts_with(WRONG_CA_MARK) || (bundle.is_empty() && !self.config.assume) => {
-                UNKNOWN_AUTHORITY.into()
-            }
+            Ok(()) if bundle.is_empty() && !self.config.assume => UNKNOWN_AUTHORITY.into(),
             Ok(()) => {
                 if bundle.is_empty() {
                     let detail = format!("the CA of the webhooks behind service {namespace}/{name} has been injected");
