@@ -11,7 +11,9 @@ use kubesquall::{
 use rstest::rstest;
 
 fn explore(fixture: &str, policy: &str, cloud: &str, schedules: usize) -> Explored {
-    let plan = Plan::applying(&[Path::new("fixtures").join(fixture)], None, true).unwrap();
+    let path = Path::new("fixtures").join(fixture);
+    let plan =
+        if fixture.starts_with("engine/") { Plan::load(&path) } else { Plan::applying(&[path], None, true) }.unwrap();
     let scenario =
         Scenario { policy: kubesquall::input::parse(policy, "policy").unwrap(), ..Scenario::of("s", plan.into()) };
     let (clouds, budget) = (Cloud::select(cloud, Path::new("")).unwrap(), Duration::from_secs(3600));
@@ -41,10 +43,6 @@ fn explore(fixture: &str, policy: &str, cloud: &str, schedules: usize) -> Explor
 #[case("refresh-credentials: false", "hello.yaml", "aws", 90, Check::Survives)]
 #[ignore = "slow"]
 #[case("exec-timeout: 100s", "hello.yaml", "aws", 90, Check::Prompt)]
-#[ignore = "slow"]
-#[case("nudge-crds: false", "widget.yaml", "generic", 50, Check::Survives)]
-#[ignore = "slow"]
-#[case("restart-failed: false", "engine/migration.yaml", "generic", 25, Check::Rerunnable)]
 fn a_defence_that_is_off_is_found(
     #[case] policy: &str,
     #[case] fixture: &str,

@@ -5,7 +5,6 @@ mod corpus;
 mod engine;
 mod functions;
 #[path = "../harness/program.rs"]
-#[expect(dead_code, reason = "the other tests use the rest")]
 mod program;
 mod search;
 
