@@ -24,10 +24,28 @@ pub struct Image {
     pub logs: Vec<String>,
     /// Objects that it applies once it has started, as an operator would.
     pub creates: Vec<serde_json::Value>,
-    /// Whether it answers on its ports, as a webhook's or an APIService's backend. The default is that it does.
-    pub serves: Option<bool>,
+    /// What answers on its ports. The default is that something does.
+    pub serves: Option<Serves>,
     /// What `kubectl exec` prints, by command line.
     pub exec: BTreeMap<String, Reply>,
+}
+
+/// What answers on a container's ports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(untagged, expecting = "expected `true`, `false` or `vault`")]
+pub enum Serves {
+    /// Whether it answers as a webhook's or an APIService's backend.
+    Backend(bool),
+    /// A simulated service, which a port-forward reaches.
+    Service(Served),
+}
+
+/// The simulated services that can run in a pod.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Served {
+    /// Vault, on port 8200, without TLS.
+    Vault,
 }
 
 /// The ways in which a container fails without choosing to exit.
@@ -46,7 +64,7 @@ pub enum Failure {
     NeverReady,
 }
 
-/// What a command in a container gives.
+/// What a command gives.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reply {

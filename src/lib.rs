@@ -14,6 +14,7 @@ pub mod host;
 pub mod image;
 pub mod input;
 pub mod manifest;
+pub mod outside;
 pub mod period;
 pub mod report;
 pub mod request;

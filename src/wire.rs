@@ -1,12 +1,14 @@
 //! The byte streams and HTTP bodies that every part passes around.
 
-use std::convert::Infallible;
+use std::{convert::Infallible, io};
 
 use bytes::Bytes;
 use futures::{Stream, StreamExt};
 use http::{HeaderValue, StatusCode, header};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 /// Any error, as hyper and tower pass them.
@@ -49,6 +51,21 @@ pub fn respond_text(code: StatusCode, text: impl Into<Bytes>) -> Response {
     let mut response = respond(code, "text/plain; charset=utf-8", whole(text));
     response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response
+}
+
+/// Answers the HTTP/1.1 requests of one connection. No answer breaks it off.
+pub(crate) async fn serve<F: Future<Output = Option<Response>>>(socket: impl Socket, answer: impl Fn(Request) -> F) {
+    let answer = &answer;
+    let service = service_fn(move |request: http::Request<Incoming>| async move {
+        let (head, body) = request.into_parts();
+        let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
+        answer(Request::from_parts(head, body)).await.ok_or(io::Error::from(io::ErrorKind::ConnectionAborted))
+    });
+    if let Err(error) =
+        http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(socket), service).await
+    {
+        tracing::trace!("a connection ended: {error}");
+    }
 }
 
 /// Marks a request whose credential was accepted in front of the cluster: it acts as the cluster's administrator.

@@ -85,6 +85,18 @@ impl Host for Machine {
         file.map(|(_, content)| content.clone().into()).ok_or(io::ErrorKind::NotFound.into())
     }
 
+    fn write(&self, path: &Path, content: &[u8], executable: bool) -> io::Result<()> {
+        self.system.write(path, content, executable)
+    }
+
+    fn is_executable(&self, path: &Path) -> bool {
+        self.system.is_executable(path)
+    }
+
+    fn authorities(&self) -> Vec<u8> {
+        self.system.authorities()
+    }
+
     fn variable(&self, name: &str) -> Option<String> {
         self.variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value.to_string())
     }

@@ -63,13 +63,21 @@ impl Cause {
             ServiceUnavailable => "Check that the service is up and reachable, then run again.",
             ToolFails => "Fix what the tool reports, then run again.",
             PortForwardDrops => "Check that the pod is running, then run again.",
-            VaultSealed => "Unseal Vault, then run again.",
+            VaultSealed => "Find what keeps sealing or restarting Vault, then run again.",
             SubjectKilled => "Run it again.",
             InputMissing => "Give the inputs a value, directly or in the inputs file.",
             InvalidObject => "Correct the object as the message says.",
             ObjectMissing => "Create it first, or add it to the plan.",
             FinalizerStuck => {
                 "Bring back the controller that owns the finalizer, or remove the finalizer if its work is not needed."
+            }
+            ToolMissing => "Install the program and put it on PATH, or add a step that downloads it.",
+            ChecksumMismatch => "Compare the URL and the checksum with the publisher's; do not use the file meanwhile.",
+            ServiceRefuses => "Check the address, and the right to use it.",
+            VaultKeysLost => {
+                "Vault gives out its keys only once. If you have them, put them into that Secret as root-token, \
+                 unseal-key-1 and so on. If not, and Vault holds nothing that you need, delete its storage and its \
+                 pod yourself. Then run again."
             }
             Unknown => "Act on the message above, then run again.",
         }

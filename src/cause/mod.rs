@@ -101,6 +101,14 @@ pub enum Cause {
     ObjectMissing,
     /// An object's deletion is held up by a finalizer.
     FinalizerStuck,
+    /// A program that a step runs is not installed.
+    ToolMissing,
+    /// A download is not the file that its checksum names.
+    ChecksumMismatch,
+    /// An outside service turned a request down, as with a 403 or a 404.
+    ServiceRefuses,
+    /// Vault is initialised, and its keys are not where they should be.
+    VaultKeysLost,
     /// Nothing above fits; the evidence holds the server's own words.
     Unknown,
 }

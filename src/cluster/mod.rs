@@ -4,6 +4,7 @@ mod client;
 mod kubeconfig;
 mod listener;
 mod naps;
+mod outside;
 mod programs;
 pub mod real;
 mod scratch;
@@ -32,6 +33,7 @@ use crate::{
         target::{ImageRule, Lever, Target},
     },
     image::Image,
+    outside::Outside,
     sim::{Controller, Simulator},
     trace::Trace,
     wire::BoxError,
@@ -64,6 +66,7 @@ pub enum Error {
 pub struct Cluster {
     layer: Arc<Layer>,
     simulator: Option<Simulator>,
+    outside: Arc<Outside>,
 }
 
 /// Sets a [`Cluster`] up.
@@ -73,6 +76,7 @@ pub struct Builder {
     seed: u64,
     nodes: Option<usize>,
     images: Vec<(String, Image)>,
+    outside: Outside,
     no_guesses: bool,
     no_controllers: bool,
 }
@@ -97,6 +101,11 @@ impl Builder {
     pub fn image(mut self, pattern: &str, behaviour: Image) -> Self {
         self.images.push((pattern.into(), behaviour));
         self
+    }
+
+    /// Says what the engine finds around the cluster in a scenario.
+    pub(crate) fn outside(self, outside: Outside) -> Self {
+        Self { outside, ..self }
     }
 
     /// Whether the simulator guesses that a sound install works where nothing describes an image. It does by default.
@@ -137,7 +146,7 @@ impl Builder {
             }
         };
         let layer = Arc::new(Layer::new(Stage::new(target, self.cloud, credentials, clock, trace)));
-        let cluster = Cluster { layer, simulator };
+        let cluster = Cluster { layer, simulator, outside: Arc::new(self.outside) };
         for (pattern, behaviour) in self.images {
             cluster.describe_image(&pattern, behaviour).await?;
         }

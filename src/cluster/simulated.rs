@@ -74,6 +74,10 @@ impl Target for Simulator {
                 self.set_controller(Controller::ServiceAccount, false);
                 Box::new(|simulator| simulator.set_controller(Controller::ServiceAccount, true))
             }
+            Lever::SealVault(sealer) => {
+                self.add_sealer(sealer.clone());
+                Box::new(move |simulator| simulator.remove_sealer(&sealer))
+            }
             Lever::StopApiServer => Box::new(Simulator::forget_history),
         };
         let simulator = self.clone();

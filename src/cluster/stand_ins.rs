@@ -1,4 +1,5 @@
-//! The PATH that a command gets: each cloud CLI on it is a stand-in, or absent.
+//! The PATH that a command gets: each cloud CLI on it is a stand-in or absent, and a tool that a fault may strike
+//! has a stand-in in front of it.
 
 use std::{
     env,
@@ -55,19 +56,17 @@ impl StandIns {
     pub fn new(home: &Path, layer: &Arc<Layer>, fakes_sleep: bool) -> io::Result<Self> {
         let plugin = layer.stage.cloud.plugin().map(|plugin| plugin.command.clone());
         let (mut answering, naps) = (JoinSet::new(), Arc::<Naps>::default());
-        if plugin.is_some() || fakes_sleep {
-            fs::create_dir(home.join("bin"))?;
-            fs::write(home.join("stand-in"), include_str!("stand_in.sh"))?;
-            fs::set_permissions(home.join("stand-in"), Permissions::from_mode(0o700))?;
-            if fakes_sleep {
-                symlink("../stand-in", home.join("bin/sleep"))?;
-            }
-            mkfifoat(CWD, home.join("calls"), Mode::RUSR | Mode::WUSR)?;
-            let calls = pipe::OpenOptions::new().open_receiver(home.join("calls"))?;
-            // Without a writer of our own, the pipe would end with each call.
-            let kept_open = pipe::OpenOptions::new().open_sender(home.join("calls"))?;
-            answering.spawn(answer_calls(calls, kept_open, home.into(), layer.clone(), naps.clone()));
+        fs::create_dir(home.join("bin"))?;
+        fs::write(home.join("stand-in"), include_str!("stand_in.sh"))?;
+        fs::set_permissions(home.join("stand-in"), Permissions::from_mode(0o700))?;
+        if fakes_sleep {
+            symlink("../stand-in", home.join("bin/sleep"))?;
         }
+        mkfifoat(CWD, home.join("calls"), Mode::RUSR | Mode::WUSR)?;
+        let calls = pipe::OpenOptions::new().open_receiver(home.join("calls"))?;
+        // Without a writer of our own, the pipe would end with each call.
+        let kept_open = pipe::OpenOptions::new().open_sender(home.join("calls"))?;
+        answering.spawn(answer_calls(calls, kept_open, home.into(), layer.clone(), naps.clone()));
         Ok(Self { home: home.into(), plugin, naps, _answering: answering })
     }
 
@@ -76,8 +75,16 @@ impl StandIns {
         self.plugin.as_ref().map(|name| self.home.join("bin").join(name))
     }
 
-    /// Installs or removes the plugin, as the faults in force have it.
+    /// Puts stand-ins in front of tools, and installs or removes the plugin, as the faults have it.
     pub fn reflect(&self, stage: &Stage) -> io::Result<()> {
+        let is_hidden = |tool: &str| CLOUD_PROGRAMS.contains(&tool) || self.plugin.as_deref() == Some(tool);
+        for tool in stage.tools.lock().iter().filter(|tool| !tool.contains('/') && !is_hidden(tool)) {
+            let path = self.home.join("bin").join(tool);
+            // One that is not installed must not seem to be.
+            if !path.exists() && which::which(tool).is_ok() {
+                symlink("../stand-in", path)?;
+            }
+        }
         let (Some(name), Some(path)) = (&self.plugin, self.plugin_path()) else { return Ok(()) };
         match (path.exists(), stage.holds(&Condition::Program(name.clone(), Misbehaviour::Missing))) {
             (false, false) => symlink("../stand-in", path),
@@ -140,7 +147,10 @@ async fn answer(reply: PathBuf, call: String, layer: Arc<Layer>, naps: Arc<Naps>
             Ok(()) => Output { code: Some(0), ..Output::default() },
             Err(complaint) => Output { code: Some(1), stderr: complaint.into(), ..Output::default() },
         },
-        (name, _) => programs::run(&layer, name).await?,
+        (name, _) => match programs::run(&layer, name).await? {
+            Some(output) => output,
+            None => return sender.0.write_all(b"pass\n").await,
+        },
     };
     let lines = |mark: char, text: &[u8]| {
         String::from_utf8_lossy(text).lines().map(|line| format!("{mark}{line}\n")).collect::<String>()

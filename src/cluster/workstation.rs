@@ -28,9 +28,11 @@ use crate::{
 const KUBECONFIG: &str = "/home/user/.kube/config";
 
 pub struct Workstation {
+    cluster: Cluster,
     layer: Arc<Layer>,
     kubeconfig: Kubeconfig,
-    files: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
+    /// Each with whether it is executable.
+    files: Mutex<BTreeMap<PathBuf, (Vec<u8>, bool)>>,
     rng: Mutex<fastrand::Rng>,
     tasks: Mutex<JoinSet<()>>,
 }
@@ -41,12 +43,12 @@ impl Workstation {
         let kubeconfig = Kubeconfig::new(&layer.stage, IN_MEMORY_SERVER, None).map_err(Error::Credentials)?;
         // Not the simulator's own sequence, which starts from the same seed.
         let rng = Mutex::new(fastrand::Rng::with_seed(!seed));
-        Ok(Self { layer, kubeconfig, files: Mutex::default(), rng, tasks: Mutex::default() })
+        Ok(Self { cluster: cluster.clone(), layer, kubeconfig, files: Mutex::default(), rng, tasks: Mutex::default() })
     }
 
     /// Saves a file, as a person at the machine would.
     pub fn save(&self, path: &Path, content: Vec<u8>) {
-        self.files.lock().insert(path.into(), content);
+        self.files.lock().insert(path.into(), (content, false));
     }
 
     /// Ends whatever the subject left running.
@@ -62,19 +64,42 @@ impl Host for Workstation {
 
     fn connect<'a>(&'a self, name: &'a str, port: u16) -> BoxFuture<'a, io::Result<Box<dyn Socket>>> {
         let is_cluster = IN_MEMORY_SERVER == format!("https://{name}:{port}");
-        Box::pin(async move { if is_cluster { self.layer.dial().await } else { Err(Errno::NETUNREACH.into()) } })
+        Box::pin(
+            async move { if is_cluster { self.layer.dial().await } else { self.cluster.dial_outside(name).await } },
+        )
     }
 
     fn run<'a>(&'a self, program: &'a Program) -> BoxFuture<'a, io::Result<Output>> {
-        Box::pin(async { programs::run(&self.layer, &program.command.to_string_lossy()).await })
+        Box::pin(async move {
+            let name = program.command.file_name().unwrap_or_default().to_string_lossy();
+            let described = self.cluster.outside.programs.get(&*name).map(|reply| Output {
+                code: Some(reply.code),
+                stdout: reply.stdout.clone().into(),
+                stderr: reply.stderr.clone().into(),
+            });
+            programs::run(&self.layer, &name).await?.or(described).ok_or_else(|| Errno::NOENT.into())
+        })
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let content = match path == Path::new(KUBECONFIG) {
             true => self.kubeconfig.text(&self.layer.stage).map(String::into_bytes),
-            false => self.files.lock().get(path).cloned(),
+            false => self.files.lock().get(path).map(|(content, _)| content.clone()),
         };
         content.ok_or_else(|| Errno::NOENT.into())
+    }
+
+    fn write(&self, path: &Path, content: &[u8], executable: bool) -> io::Result<()> {
+        self.files.lock().insert(path.into(), (content.into(), executable));
+        Ok(())
+    }
+
+    fn is_executable(&self, path: &Path) -> bool {
+        self.files.lock().get(path).is_some_and(|(_, executable)| *executable)
+    }
+
+    fn authorities(&self) -> Vec<u8> {
+        self.layer.stage.credentials.authority_pem().into()
     }
 
     fn variable(&self, name: &str) -> Option<String> {

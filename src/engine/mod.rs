@@ -18,6 +18,7 @@ mod inputs;
 mod install;
 mod json;
 mod object;
+mod outside;
 mod plan;
 mod policy;
 mod preflight;

@@ -179,6 +179,11 @@ impl Loader<'_> {
         self.source.error_on_line(self.line, message)
     }
 
+    /// The plan's folder, in a form that holds wherever a program runs.
+    pub fn folder(&self) -> PathBuf {
+        std::path::absolute(self.folder.join(".")).unwrap_or_else(|_| self.folder.into())
+    }
+
     /// A text that may refer to inputs.
     pub fn text(&mut self, text: &str) -> Result<String, InputError> {
         self.note_inputs(text, |loader, message| loader.error(message))?;

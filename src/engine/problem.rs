@@ -60,7 +60,12 @@ impl Problem {
     pub fn blocks(&self) -> bool {
         matches!(
             self.cause,
-            Cause::InputMissing | Cause::ExecMissing | Cause::ExecOldVersion | Cause::KubeconfigInvalid
+            Cause::InputMissing
+                | Cause::ExecMissing
+                | Cause::ExecOldVersion
+                | Cause::KubeconfigInvalid
+                | Cause::ToolMissing
+                | Cause::VaultKeysLost
         )
     }
 }

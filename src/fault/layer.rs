@@ -151,9 +151,13 @@ impl Layer {
         trace.record(Event::Request(call.sent.clone()));
         self.secrets.lock().note_request(&call);
 
+        let tunnel = (call.info.subresource == "portforward").then(|| (call.line.clone(), call.sent.clone()));
         let reply = self.pass(call).await;
 
         let code = reply.as_ref().ok().map(|response| response.status().as_u16());
+        if let (Some((line, sent)), Some(101)) = (tunnel, code) {
+            line.tunnel.get_or_init(|| sent);
+        }
         trace.record(Event::Answer { request: id, code });
         if !digests {
             return reply;

@@ -1,6 +1,7 @@
 //! What faults act on: the cluster, the connections to it and the subject's surroundings.
 
 use std::{
+    collections::BTreeSet,
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -8,7 +9,7 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::{admin::Admin, credentials::Credentials, front::line::Lines, live::Live, target::Target};
+use super::{Outage, admin::Admin, credentials::Credentials, front::line::Lines, live::Live, target::Target};
 use crate::{clock::Clock, cloud::Cloud, trace::Trace};
 
 /// What a new connection meets.
@@ -42,6 +43,10 @@ pub enum Misbehaviour {
 pub enum Condition {
     Door(Door),
     Program(String, Misbehaviour),
+    /// The program of that name, or any but the credential plugin.
+    Tool(Option<String>, Misbehaviour),
+    /// The outside services whose host fits the pattern.
+    Service(String, Outage),
     KubeconfigMissing,
     KubeconfigOldVersion,
 }
@@ -63,15 +68,17 @@ pub struct Stage {
     pub kill: Notify,
     /// Tells its waiters whenever the conditions change.
     pub changed: Notify,
+    /// The programs that a fault may come to strike.
+    pub tools: Mutex<BTreeSet<String>>,
     conditions: Mutex<Vec<(Condition, Weak<Live>)>>,
     mirrors: Mutex<Vec<Weak<dyn Mirror>>>,
 }
 
 impl Stage {
     pub fn new(target: Arc<dyn Target>, cloud: Cloud, credentials: Credentials, clock: Clock, trace: Trace) -> Self {
-        let (lines, kill, changed, conditions, mirrors) = Default::default();
+        let (lines, kill, changed, tools, conditions, mirrors) = Default::default();
         let admin = Admin::new(target.clone());
-        Self { target, admin, cloud, clock, trace, credentials, lines, kill, changed, conditions, mirrors }
+        Self { target, admin, cloud, clock, trace, credentials, lines, kill, changed, tools, conditions, mirrors }
     }
 
     pub fn add_mirror(&self, mirror: &Arc<impl Mirror + 'static>) {
@@ -91,6 +98,11 @@ impl Stage {
 
     pub fn holds(&self, condition: &Condition) -> bool {
         self.find(|held| (held == condition).then_some(())).is_some()
+    }
+
+    pub(super) fn stand_in_for(&self, tools: Vec<&str>) {
+        self.tools.lock().extend(tools.into_iter().map(String::from));
+        self.announce();
     }
 
     pub(super) fn impose(&self, condition: Condition, by: &Arc<Live>) {

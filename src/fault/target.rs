@@ -1,6 +1,6 @@
 //! What the fault layer needs from a cluster. Each kind of cluster implements it.
 
-use std::io;
+use std::{io, sync::Arc};
 
 use futures::future::BoxFuture;
 
@@ -42,6 +42,8 @@ pub enum Need {
     /// A real API server that [`Lever::StopApiServer`] kills, and that goes through its own start-up afterwards.
     /// Without one the lever does what it can, and the layer plays the start-up.
     OwnApiServer,
+    /// Simulated outside services, and so [`Lever::SealVault`].
+    Services,
 }
 
 pub enum Lever {
@@ -52,6 +54,8 @@ pub enum Lever {
     HoldServiceAccounts,
     /// Undoing it returns once the API server's port accepts connections again.
     StopApiServer,
+    /// Whenever an unsealed Vault is used, this says whether it is to be found sealed instead.
+    SealVault(Arc<dyn Fn() -> bool + Send + Sync>),
 }
 
 pub struct ImageRule {

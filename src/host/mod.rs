@@ -30,6 +30,15 @@ pub trait Host: Send + Sync + 'static {
     /// Reads a file that may appear or change during the run, such as the kubeconfig.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
+    /// Puts a file in place whole and durably, making its folder if need be.
+    fn write(&self, path: &Path, content: &[u8], executable: bool) -> io::Result<()>;
+
+    /// Whether a file is there and may be run.
+    fn is_executable(&self, path: &Path) -> bool;
+
+    /// The certificate authorities that vouch for outside services, in PEM.
+    fn authorities(&self) -> Vec<u8>;
+
     /// An environment variable.
     fn variable(&self, name: &str) -> Option<String>;
 
@@ -55,6 +64,8 @@ pub struct Program {
     pub args: Vec<String>,
     /// Variables on top of the host's own.
     pub env: Vec<(String, String)>,
+    /// Where it runs, instead of the host's working folder.
+    pub folder: Option<PathBuf>,
 }
 
 /// What a program left behind.

@@ -2,12 +2,14 @@
 
 use std::{
     collections::BTreeMap,
-    fs::File,
-    io::{self, Read},
+    fs::{self, File, Permissions},
+    io::{self, Read, Write},
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Stdio,
 };
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::BoxFuture;
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -48,6 +50,9 @@ impl Host for System {
         Box::pin(async move {
             let mut command = Command::new(&program.command);
             command.args(&program.args).envs(program.env.iter().cloned()).stdin(Stdio::null()).kill_on_drop(true);
+            if let Some(folder) = &program.folder {
+                command.current_dir(folder);
+            }
             let output = command.output().await?;
             Ok(Output { code: output.status.code(), stdout: output.stdout, stderr: output.stderr })
         })
@@ -66,6 +71,30 @@ impl Host for System {
             piped.insert(path.to_owned(), content.clone());
         }
         Ok(content)
+    }
+
+    fn write(&self, path: &Path, content: &[u8], executable: bool) -> io::Result<()> {
+        let path = std::path::absolute(path)?;
+        let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        fs::create_dir_all(folder)?;
+        let permissions = Permissions::from_mode(if executable { 0o777 } else { 0o666 });
+        let mut file = tempfile::Builder::new().prefix(".kubesquall-").permissions(permissions).tempfile_in(folder)?;
+        file.write_all(content)?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        File::open(folder)?.sync_all()
+    }
+
+    fn is_executable(&self, path: &Path) -> bool {
+        rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
+    }
+
+    fn authorities(&self) -> Vec<u8> {
+        let found = rustls_native_certs::load_native_certs().certs;
+        let encoded = found.iter().map(|certificate| BASE64_STANDARD.encode(certificate));
+        encoded
+            .flat_map(|body| format!("-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----\n").into_bytes())
+            .collect()
     }
 
     fn variable(&self, name: &str) -> Option<String> {

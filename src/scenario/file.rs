@@ -20,9 +20,10 @@ use crate::{
     command::Command,
     engine::{Plan, Policy},
     fault::Fault,
-    image::Image,
+    image::{Image, Reply},
     input::{InputError, Source},
     manifest,
+    outside::{Outside, Service},
     period::Period,
 };
 
@@ -61,6 +62,8 @@ struct File {
 struct GivenFile {
     objects: Vec<Spanned<Value>>,
     images: BTreeMap<String, Image>,
+    services: BTreeMap<String, Service>,
+    programs: BTreeMap<String, Reply>,
 }
 
 #[derive(Deserialize)]
@@ -197,7 +200,8 @@ impl<'a> Reader<'a> {
                     .error_at(written, "expected a file, or an object with apiVersion, kind and metadata.name"));
             }
         }
-        Ok(Given { objects, images: given.images, assume })
+        let outside = Outside { services: given.services, programs: given.programs };
+        Ok(Given { objects, images: given.images, outside, assume })
     }
 
     fn subject(&self, written: &Spanned<SubjectFile>) -> Result<Subject, InputError> {

@@ -11,6 +11,7 @@ use crate::{
         object::is_ready,
     },
     image::Image,
+    outside::Outside,
 };
 
 /// What is there beforehand.
@@ -20,13 +21,16 @@ pub struct Given {
     pub objects: Vec<Value>,
     /// What images do, by pattern.
     pub images: BTreeMap<String, Image>,
+    /// The services and programs around the cluster.
+    pub outside: Outside,
     /// Whether the simulator may guess what other images do.
     pub assume: bool,
 }
 
 impl Given {
-    /// Tells a cluster that is being set up about the images.
+    /// Tells a cluster that is being set up about the images, and about what is around it.
     pub fn describe(&self, builder: Builder) -> Builder {
+        let builder = builder.outside(self.outside.clone());
         // The latest rule wins, and a longer pattern is the more particular.
         let mut images: Vec<_> = self.images.iter().collect();
         images.sort_by_key(|(pattern, _)| pattern.len());

@@ -69,7 +69,7 @@ impl Scenario {
             about: String::new(),
             tags: Vec::new(),
             clouds: None,
-            given: Given { objects: Vec::new(), images: Default::default(), assume: true },
+            given: Given { objects: Vec::new(), images: Default::default(), outside: Default::default(), assume: true },
             subject: Some(subject),
             policy: Policy::default(),
             faults: Vec::new(),

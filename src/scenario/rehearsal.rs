@@ -8,6 +8,7 @@ use crate::{
     cloud::Cloud,
     cluster::real::{RESERVED_IMAGES, Shape},
     fault::Fault,
+    image::Serves,
 };
 
 /// Whether every fault has something to break on `cloud`.
@@ -26,6 +27,11 @@ impl Trial {
     pub(super) fn misfit(&self, shape: &Shape) -> Option<String> {
         if self.scenario.given.images.values().any(|image| !image.exec.is_empty()) {
             return Some("stand-in images do not act out `exec`".into());
+        }
+        let given = &self.scenario.given;
+        let runs_service = given.images.values().any(|image| matches!(image.serves, Some(Serves::Service(_))));
+        if runs_service || !given.outside.services.is_empty() {
+            return Some("it needs simulated services, which only the simulator has".into());
         }
         let nodes = match shape.nodes {
             0 => "it needs pods to run, and the cluster has no node".into(),
@@ -51,7 +57,7 @@ impl Trial {
             ("it needs a stand-in image to serve a webhook or an APIService", &|trial| {
                 let images = &mut Arc::make_mut(&mut trial.scenario).given.images;
                 images.entry(RESERVED_IMAGES.into()).or_default();
-                images.values_mut().for_each(|image| image.serves = Some(false));
+                images.values_mut().for_each(|image| image.serves = Some(Serves::Backend(false)));
             }),
         ];
         let (as_written, mut trial, mut all_at_once) = (self.run(), self.clone(), self.clone());

@@ -22,6 +22,7 @@ mod runtime;
 mod schedule;
 mod schema;
 mod selector;
+mod services;
 mod status;
 mod store;
 mod world;

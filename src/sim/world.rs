@@ -21,6 +21,7 @@ pub struct World {
     pub allocations: super::kinds::Allocations,
 
     pub runtime: Runtime,
+    pub services: super::services::Services,
     /// The webhook calls of the request or the controller that is at work.
     pub dialogue: Option<Dialogue>,
 }
@@ -38,6 +39,7 @@ impl World {
             allocations: Default::default(),
 
             runtime: Runtime::default(),
+            services: Default::default(),
             dialogue: None,
         }
     }

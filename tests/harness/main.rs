@@ -6,4 +6,5 @@ mod faults;
 mod program;
 mod run;
 mod serve;
+mod services;
 mod wording;

@@ -25,6 +25,8 @@ use crate::{
 /// Admission and discovery follow the store through watches, which give no sign of how far they are.
 const CACHE_DELAY: Duration = Duration::from_millis(500);
 
+const NO_SERVICES: &str = "it needs simulated services, which only the simulator has";
+
 const HOLD: &str = "kubesquall-hold-accounts";
 
 pub struct Session {
@@ -154,6 +156,7 @@ impl Target for Session {
             (Need::NodeControl, Machinery::OutOfReach) => "kubesquall does not own the cluster's nodes",
             (Need::OwnApiServer, Machinery::OutOfReach) => "kubesquall does not own the cluster's API server",
             (Need::ControllerControl, Machinery::OutOfReach) => "it would hold up others who use the cluster",
+            (Need::Services, _) => NO_SERVICES,
             _ => return None,
         };
         Some(lack.into())
@@ -165,6 +168,7 @@ impl Target for Session {
                 Lever::Images(rule) => self.stand_ins.add_rule(*rule),
                 Lever::NodeNotReady(node) => self.unplug(node).await?,
                 Lever::HoldServiceAccounts => self.hold_accounts().await?,
+                Lever::SealVault(_) => return Err(NO_SERVICES.into()),
                 Lever::StopApiServer => self.stop_api_server().await?,
             })
         })

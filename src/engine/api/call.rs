@@ -29,6 +29,7 @@ pub struct Call {
     method: Method,
     path: String,
     accept: &'static str,
+    headers: Vec<(header::HeaderName, String)>,
     body: Option<(&'static str, Bytes)>,
     expected: Option<StatusCode>,
 }
@@ -41,7 +42,7 @@ pub struct Answer {
 
 impl Call {
     pub fn new(method: Method, path: String) -> Self {
-        Self { method, path, accept: JSON, body: None, expected: None }
+        Self { method, path, accept: JSON, headers: Vec::new(), body: None, expected: None }
     }
 
     pub fn get(path: String) -> Self {
@@ -56,6 +57,11 @@ impl Call {
 
     pub fn accepting(self, accept: &'static str) -> Self {
         Self { accept, ..self }
+    }
+
+    pub fn header(mut self, name: header::HeaderName, value: &str) -> Self {
+        self.headers.push((name, value.into()));
+        self
     }
 
     pub fn sending(self, content_type: &'static str, body: impl Into<Bytes>) -> Self {
@@ -128,6 +134,9 @@ impl Step {
             .header(header::USER_AGENT, format!("{USER_AGENT}{STEP_MARK}{}", self.name()))
             .header(header::ACCEPT, call.accept)
             .extension(AnswerTimeout(deadline));
+        for (name, value) in &call.headers {
+            request = request.header(name, value);
+        }
         if let Some((content_type, _)) = call.body {
             request = request.header(header::CONTENT_TYPE, content_type);
         }

@@ -2,6 +2,7 @@
 
 mod call;
 mod discovery;
+mod forward;
 mod live;
 pub mod resource;
 mod watch;

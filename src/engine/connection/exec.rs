@@ -20,7 +20,7 @@ use crate::{
 
 const VERSIONS: [&str; 2] = ["client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"];
 
-/// How much of a failing plugin's standard error is quoted.
+/// How much of a failing program's standard error is quoted.
 const STDERR_LINES: usize = 10;
 
 /// Where the clouds' plugins come from, for kubeconfigs that have no `installHint`.
@@ -63,15 +63,14 @@ impl Plugin {
             command: if command.contains('/') { folder.join(command) } else { command.into() },
             args: exec.args.clone().unwrap_or_default(),
             env: variables.chain([("KUBERNETES_EXEC_INFO".into(), request.to_string())]).collect(),
+            folder: None,
         };
         Ok(Self { program, install_hint: exec.install_hint.clone().filter(|hint| !hint.trim().is_empty()) })
     }
 
     /// The values of the variables that it is given and that look like credentials. Its errors may quote them.
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
-        let is_secret =
-            |name: &str| ["SECRET", "TOKEN", "PASSWORD"].iter().any(|word| name.to_uppercase().contains(word));
-        self.program.env.iter().filter(move |(name, _)| is_secret(name)).map(|(_, value)| value.as_str())
+        self.program.env.iter().filter(|(name, _)| looks_secret(name)).map(|(_, value)| value.as_str())
     }
 
     /// Runs it for a credential, and the time at which that expires.
@@ -102,12 +101,21 @@ impl Plugin {
     }
 }
 
+/// Whether a variable of that name probably holds a credential.
+pub fn looks_secret(name: &str) -> bool {
+    ["SECRET", "TOKEN", "PASSWORD"].iter().any(|word| name.to_uppercase().contains(word))
+}
+
 fn failed(output: &Output) -> Problem {
     let summary = output.code.map_or("was killed by a signal".into(), |code| format!("failed with exit code {code}"));
+    Problem::doubtful(Cause::ExecFails, summary).shown_by(stderr_tail(output))
+}
+
+/// The last lines of a program's standard error, as evidence.
+pub fn stderr_tail(output: &Output) -> Vec<String> {
     let stderr = String::from_utf8_lossy(&output.stderr);
     let lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
-    let tail = lines[lines.len().saturating_sub(STDERR_LINES)..].iter().map(|line| format!("stderr: {line}"));
-    Problem::doubtful(Cause::ExecFails, summary).shown_by(tail)
+    lines[lines.len().saturating_sub(STDERR_LINES)..].iter().map(|line| format!("stderr: {line}")).collect()
 }
 
 /// No error quotes the output, which may be a bare token.

@@ -16,6 +16,10 @@ use parking_lot::Mutex;
 use secrecy::ExposeSecret;
 use tokio::time::Instant;
 
+pub use self::{
+    exec::{looks_secret, stderr_tail},
+    tls::public_tls,
+};
 use self::{
     kubeconfig::{Files, Login, Settings},
     pool::Pool,

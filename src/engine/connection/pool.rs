@@ -133,7 +133,7 @@ impl Pool {
         let (sender, connection) =
             http1::handshake(TokioIo::new(socket)).await.map_err(|error| broken(&error, address))?;
         // Its errors reach whoever is waiting on it.
-        self.host.spawn(Box::pin(async { drop(connection.await) }));
+        self.host.spawn(Box::pin(async { drop(connection.with_upgrades().await) }));
         Ok(sender)
     }
 }

@@ -59,6 +59,12 @@ pub fn config(host: &Arc<dyn Host>, server: &Server, credential: &Credential) ->
     Ok(Arc::new(config))
 }
 
+/// TLS to an outside service, unless the host trusts no authority.
+pub fn public_tls(host: &Arc<dyn Host>) -> Option<Arc<ClientConfig>> {
+    let server = Server { url: http::Uri::default(), tls_name: None, authorities: Some(host.authorities()) };
+    config(host, &server, &Credential::default()).ok()
+}
+
 /// What a TLS error means for the run.
 pub fn problem(error: &rustls::Error, address: &str) -> Problem {
     use CertificateError::*;

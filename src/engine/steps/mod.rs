@@ -2,10 +2,13 @@
 
 mod apply;
 mod delete;
+mod download;
 mod job;
 mod reference;
 mod restart;
+mod run;
 mod secret;
+mod vault;
 mod wait;
 
 use futures::future::BoxFuture;
@@ -68,7 +71,7 @@ macro_rules! kinds {
     };
 }
 
-kinds!(apply, wait, job, secret, restart, delete);
+kinds!(apply, wait, job, secret, restart, delete, download, run, vault);
 
 impl StepFile {
     /// The names of the steps that it needs.

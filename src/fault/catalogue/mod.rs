@@ -9,6 +9,7 @@ mod leftover;
 mod namespaces;
 mod reference;
 mod restart;
+mod services;
 mod subject;
 mod watches;
 mod workloads;
@@ -25,6 +26,7 @@ pub use namespaces::*;
 pub use reference::{Parameter, reference_page};
 pub use restart::*;
 use serde::{Deserialize, Deserializer};
+pub use services::*;
 pub use subject::*;
 pub use watches::*;
 pub use workloads::*;
@@ -237,6 +239,12 @@ catalogue! {
         ExecOldVersion: Lasting, LASTING, STATE, [], "exec-old-version: {found-in: kubeconfig}";
         TokenExpires: Passing, once(FIRST_REQUEST), COUNTED, [], "token-expires: {from: {request: 4}}";
         KubeconfigMissing: Passing, seconds(START, 20), STATE, [], "kubeconfig-missing: {for: 1m}";
+    }
+    "Outside services" {
+        ServiceUnavailable: Passing, seconds(START, 20), COUNTED, [], "service-unavailable: {host: '*.example.test', how: overloaded}";
+        ToolFails: Lasting, LASTING, COUNTED, [], "tool-fails: {program: helm, times: 1}";
+        PortForwardDrops: Passing, once(START), COUNTED, [VaultKeysLost], "port-forward-drops: {silently: true, times: 2}";
+        VaultSealed: Passing, once(START), COUNTED, [], "vault-sealed: {times: 2}";
     }
     "The subject" {
         SubjectKilled: Fatal, once(FIRST_REQUEST), COUNTED, [], "subject-killed: {from: {request: 3}, stored: false}";

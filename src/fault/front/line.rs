@@ -19,7 +19,7 @@ use tokio::{
     sync::Notify,
 };
 
-use crate::{clock::Clock, wire::Socket};
+use crate::{clock::Clock, trace::Sent, wire::Socket};
 
 /// How a connection breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,9 @@ pub enum Cut {
 #[derive(Default)]
 pub struct Line {
     cut: OnceLock<Cut>,
+    coming_cut: OnceLock<Cut>,
+    /// The request that made it a port-forward, if one has.
+    pub tunnel: OnceLock<Sent>,
     reader: AtomicWaker,
     has_certificate: AtomicBool,
     last_used_millis: AtomicU64,
@@ -48,6 +51,11 @@ impl Line {
     pub fn cut(&self, cut: Cut) {
         self.cut.get_or_init(|| cut);
         self.reader.wake();
+    }
+
+    /// Breaks the connection when the client next sends something, which is lost.
+    pub fn cut_at_next_input(&self, cut: Cut) {
+        self.coming_cut.get_or_init(|| cut);
     }
 
     pub fn cut_by(&self) -> Option<Cut> {
@@ -93,8 +101,12 @@ impl Lines {
         self.0.lock().iter().any(|line| line.strong_count() > 0)
     }
 
+    pub fn all(&self) -> Vec<Arc<Line>> {
+        self.0.lock().iter().filter_map(Weak::upgrade).collect()
+    }
+
     pub fn cut_all(&self, cut: Cut) {
-        self.0.lock().iter().filter_map(Weak::upgrade).for_each(|line| line.cut(cut));
+        self.all().iter().for_each(|line| line.cut(cut));
     }
 }
 
@@ -129,6 +141,11 @@ impl<S: Resettable> AsyncRead for ServerEnd<S> {
                 Some(Cut::Close | Cut::Reset) => return Poll::Ready(Err(io::ErrorKind::ConnectionAborted.into())),
                 None => {
                     ready!(Pin::new(&mut self.socket).poll_read(cx, buf))?;
+                    if let Some(cut) = self.line.coming_cut.get().filter(|_| buf.filled().len() > before) {
+                        self.line.cut(*cut);
+                        buf.set_filled(before);
+                        continue;
+                    }
                     self.line.touch(&self.clock);
                     return Poll::Ready(Ok(()));
                 }

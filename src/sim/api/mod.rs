@@ -139,7 +139,8 @@ async fn serve(sim: &Simulator, call: Call) -> Result<Response> {
             return runtime::exec(sim, &call.request, &call.info);
         }
         ("pods", "log") => return runtime::log(sim, &call.request, &call.info),
-        (resource, subresource @ ("attach" | "portforward" | "proxy")) => {
+        ("pods", "portforward") => return super::services::port_forward(sim, &call.request, &call.info),
+        (resource, subresource @ ("attach" | "proxy")) => {
             return Err(Status::not_modelled(&format!("{resource}/{subresource}")));
         }
         _ => {}

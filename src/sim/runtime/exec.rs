@@ -69,7 +69,11 @@ pub fn exec(sim: &Simulator, request: &Request, info: &RequestInfo) -> Result<Re
     };
     let frames = frames(reply, query_flag(uri, "stdout"), query_flag(uri, "stderr"), query_flag(uri, "tty"));
     tokio::spawn(converse(upgrade.clone(), query_flag(uri, "stdin"), frames));
+    switch_protocols(nonce, protocol)
+}
 
+/// The answer that accepts a WebSocket.
+pub fn switch_protocols(nonce: &HeaderValue, protocol: &'static str) -> Result<Response> {
     let mut response = Response::new(wire::whole(""));
     *response.status_mut() = StatusCode::SWITCHING_PROTOCOLS;
     let accept = HeaderValue::try_from(derive_accept_key(nonce.as_bytes()))

@@ -13,7 +13,7 @@ use std::{
 };
 
 pub use container::{Container, Exit, Role, Run, Sandbox, Wait};
-pub use exec::exec;
+pub use exec::{exec, switch_protocols};
 pub use images::{CLUSTER_DNS_IMAGE, ImageRule, Rules};
 pub use log::log;
 pub use network::{Machine, Unreachable};

@@ -3,10 +3,13 @@
 use std::{collections::BTreeSet, net::Ipv4Addr};
 
 use super::{Runtime, Sandbox};
-use crate::sim::{
-    json::{Json, Str, format_str},
-    resource::{ENDPOINT_SLICES, Key, PODS, SERVICES},
-    world::World,
+use crate::{
+    image::Serves,
+    sim::{
+        json::{Json, Str, format_str},
+        resource::{ENDPOINT_SLICES, Key, PODS, SERVICES},
+        world::World,
+    },
 };
 
 /// A node that has a kubelet.
@@ -100,6 +103,6 @@ impl World {
     fn serves(&self, namespace: &str, pod: &str) -> bool {
         let Some(sandbox) = self.runtime.sandboxes.get(&Key::new(PODS, namespace, pod)) else { return false };
         let mut running = sandbox.containers.iter().filter_map(|container| container.running()).peekable();
-        running.peek().is_some() && running.all(|run| run.behaviour.serves != Some(false))
+        running.peek().is_some() && running.all(|run| run.behaviour.serves != Some(Serves::Backend(false)))
     }
 }

@@ -1,0 +1,11 @@
+about: Once Vault has given out its keys, even a refusal that looks lasting is waited out.
+given:
+  images: {example.test/vault: {serves: vault}}
+subject:
+  plan: ../../fixtures/services/vault.yaml
+faults:
+  - admission-denied: {match: {kind: Secret, verb: patch}, from: {request: 1}, for: 1m}
+expect: {present: secret/vault-keys}
+control:
+  engine: {timeout: 30s}
+  expect: {outcome: blocked, cause: vault-keys-lost, says: would not take them}

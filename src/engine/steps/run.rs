@@ -1,0 +1,104 @@
+//! `run`: a program on the engine's own machine. It runs on every run of the plan, so it must be safe to repeat.
+
+use std::{collections::BTreeMap, io, path::PathBuf};
+
+use futures::future::BoxFuture;
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::{Action, Loaded};
+use crate::{
+    cause::{Cause, Class},
+    engine::{
+        connection::{looks_secret, stderr_tail},
+        plan::Loader,
+        problem::{Problem, Result},
+        retry::Retries,
+        step::Step,
+    },
+    host::Program,
+    input::Shorthand,
+    period::Period,
+};
+
+pub type Spec = Shorthand<Run>;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Run {
+    command: Vec<String>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    retry: Option<bool>,
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
+    let run = match spec {
+        Shorthand::Short(command) => Run { command, ..Run::default() },
+        Shorthand::Full(run) => run,
+    };
+    for text in run.command.iter().chain(run.env.values()) {
+        loader.text(text)?;
+    }
+    match &run.command[..] {
+        [] => Err(loader.error("expected a program and its arguments")),
+        [line] if line.contains(' ') && !line.contains('/') => {
+            Err(loader.error("expected the program and its arguments as a list, such as `[tofu, apply]`"))
+        }
+        _ => Ok(Box::new(Run { folder: loader.folder(), ..run })),
+    }
+}
+
+impl Action for Run {
+    fn run<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result> {
+        Box::pin(async move {
+            let name = step.fill(&self.command[0]);
+            let (program, mut retries) = (self.program(step, &name), Retries::new(step));
+            // Its arguments stay out of the trace, since they may hold secrets that the engine does not know.
+            while let Err(problem) = step.effect(format!("run {name}"), self.attempt(step, &program)).await {
+                retries.pause(problem.about(format!("program `{name}`"))).await?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Run {
+    fn program(&self, step: &Step, name: &str) -> Program {
+        let kubeconfig = step.run.options.kubeconfig.as_ref().and_then(|path| std::path::absolute(path).ok());
+        let kubeconfig = kubeconfig.map(|path| ("KUBECONFIG".to_owned(), path.display().to_string()));
+        let own = self.env.iter().map(|(name, value)| (name.clone(), step.fill(value)));
+        let env: Vec<_> = kubeconfig.into_iter().chain(own).collect();
+        env.iter().filter(|(name, _)| looks_secret(name)).for_each(|(_, value)| step.run.redactor.hide(value));
+        Program {
+            command: if name.contains('/') { self.folder.join(name) } else { name.into() },
+            args: self.command[1..].iter().map(|argument| step.fill(argument)).collect(),
+            env,
+            folder: Some(self.folder.clone()),
+        }
+    }
+
+    async fn attempt(&self, step: &Step, program: &Program) -> Result {
+        let failed = |summary: String| Problem::lasting(Cause::ToolFails, summary);
+        let output = match timeout(step.timeout(), step.host().run(program)).await {
+            Err(_) => {
+                return Err(failed(format!("did not finish within {}, and was killed", Period(step.timeout())))
+                    .advising("Find what it is waiting for; if it is only slow, raise the step's timeout."));
+            }
+            Ok(Err(error)) if error.kind() == io::ErrorKind::NotFound => {
+                return Err(Problem::lasting(Cause::ToolMissing, "is not installed or not on PATH"));
+            }
+            Ok(started) => started.map_err(|error| failed(format!("cannot be started: {error}")))?,
+        };
+        let summary = match output.code {
+            Some(0) => return Ok(()),
+            Some(code) => format!("failed with exit code {code}"),
+            None => "was killed by a signal".into(),
+        };
+        // An exit code does not say whether time will help.
+        let class = if self.retry == Some(false) { Class::Lasting } else { Class::Doubtful };
+        Err(Problem::new(Cause::ToolFails, class, summary).shown_by(stderr_tail(&output)))
+    }
+}
