@@ -1,4 +1,5 @@
 about: A port-forward that drops is opened again.
+clouds: all
 given:
   images: {example.test/vault: {serves: vault}}
 subject:

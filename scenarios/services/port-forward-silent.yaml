@@ -4,7 +4,7 @@ given:
 subject:
   plan: ../../fixtures/services/vault.yaml
 faults:
-  - port-forward-drops: {silently: true, times: 2}
+  - port-forward-drops: {silently: true}
 expect: {present: secret/vault-keys}
 control:
   engine: {retry-limit: 0s}

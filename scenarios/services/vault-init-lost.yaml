@@ -11,4 +11,4 @@ expect:
   outcome: blocked
   cause: vault-keys-lost
   says: [the answer with its keys was lost, delete its storage]
-  present: [pod/vault-0, persistentvolumeclaim/data-vault-0]
+  requests: [{match: {verb: delete}, count: 0}]

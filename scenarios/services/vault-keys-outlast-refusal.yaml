@@ -4,7 +4,7 @@ given:
 subject:
   plan: ../../fixtures/services/vault.yaml
 faults:
-  - admission-denied: {match: {kind: Secret, verb: patch}, from: {request: 1}, for: 1m}
+  - request-too-large: {match: {kind: Secret, verb: patch}, from: {request: 1}, for: 1m}
 expect: {present: secret/vault-keys}
 control:
   engine: {timeout: 30s}

@@ -4,5 +4,5 @@ given:
 subject:
   plan: ../../fixtures/services/vault.yaml
 faults:
-  - admission-denied: {match: {kind: Secret}}
-expect: {cause: admission-denied}
+  - request-too-large: {match: {kind: Secret}}
+expect: {cause: request-too-large}

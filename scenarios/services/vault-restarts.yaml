@@ -1,4 +1,5 @@
 about: A Vault whose pod is replaced keeps its data, and is unsealed with the stored keys.
+clouds: generic
 given:
   images: {example.test/vault: {serves: vault}}
 subject:

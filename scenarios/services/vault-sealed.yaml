@@ -1,4 +1,5 @@
 about: A Vault that is found sealed again is unsealed again.
+clouds: all
 given:
   images: {example.test/vault: {serves: vault}}
 subject:

@@ -68,7 +68,7 @@ impl Step {
             Some((label, value)) => pods.with_label(label, value),
             None => pods.with_field("metadata.name", pod),
         };
-        let (began, mut retries) = (Instant::now(), Retries::new(self));
+        let (began, mut in_doubt_since, mut retries) = (Instant::now(), None, Retries::new(self));
         loop {
             let mut found = self.list(&pods).await?.items.unwrap_or_default();
             found.retain(|pod| !pod.is_being_deleted());
@@ -76,14 +76,19 @@ impl Step {
                 retries.succeeded();
                 return Ok(PODS.object(&namespace, &running.meta.name));
             }
-            let problem =
-                found.first().map_or_else(|| Problem::passing(Cause::ObjectMissing, "does not exist"), hold_up);
-            let problem = problem.about(PODS.object(&namespace, pod));
-            let limit = if problem.class == Class::Passing { self.timeout() } else { self.policy().patience.0 };
-            match limit.checked_sub(began.elapsed()).filter(|left| !left.is_zero()) {
-                Some(left) => retries.back_off(&problem, left).await,
-                None => return Err(Problem { class: Class::Lasting, ..problem }),
+            let problem = match found.first() {
+                Some(found) => hold_up(found).about(PODS.object(&namespace, &found.meta.name)),
+                None => Problem::passing(Cause::ObjectMissing, format!("there is no pod {pod} in {namespace}")),
+            };
+            let mut left = self.timeout().saturating_sub(began.elapsed());
+            if problem.class != Class::Passing {
+                let borne = in_doubt_since.get_or_insert_with(Instant::now).elapsed();
+                left = left.min(self.policy().patience.0.saturating_sub(borne));
             }
+            if left.is_zero() {
+                return Err(Problem { class: Class::Lasting, ..problem });
+            }
+            retries.back_off(&problem, left).await;
         }
     }
 }
@@ -98,13 +103,8 @@ fn hold_up(pod: &Live) -> Problem {
     let containers = ["initContainerStatuses", "containerStatuses"].iter().flat_map(|list| items(&pod["status"][list]));
     let mut said = vec![text(&pod.condition("PodScheduled")["message"])];
     for container in containers {
-        if let Some(code) =
-            container["state"]["terminated"]["exitCode"].as_i64().filter(|code| *code != 0).or_else(|| {
-                container["lastState"]["terminated"]["exitCode"]
-                    .as_i64()
-                    .filter(|_| container["state"]["waiting"].is_object())
-            })
-        {
+        let state = if container["state"]["waiting"].is_object() { "lastState" } else { "state" };
+        if let Some(code) = container[state]["terminated"]["exitCode"].as_i64().filter(|code| *code != 0) {
             let summary = format!("container {} exited with code {code}", text(&container["name"]));
             return Problem::doubtful(Cause::ContainerExit, summary);
         }

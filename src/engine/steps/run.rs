@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, io, path::PathBuf};
 
 use futures::future::BoxFuture;
 use serde::Deserialize;
+use serde_json::Value;
 use tokio::time::timeout;
 
 use super::{Action, Loaded};
@@ -71,7 +72,8 @@ impl Run {
         let kubeconfig = kubeconfig.map(|path| ("KUBECONFIG".to_owned(), path.display().to_string()));
         let own = self.env.iter().map(|(name, value)| (name.clone(), step.fill(value)));
         let env: Vec<_> = kubeconfig.into_iter().chain(own).collect();
-        env.iter().filter(|(name, _)| looks_secret(name)).for_each(|(_, value)| step.run.redactor.hide(value));
+        let secrets = env.iter().filter(|(name, _)| looks_secret(name)).map(|(_, value)| value.as_str());
+        step.run.redactor.hide_secret(&Value::Null, &secrets.collect());
         Program {
             command: if name.contains('/') { self.folder.join(name) } else { name.into() },
             args: self.command[1..].iter().map(|argument| step.fill(argument)).collect(),
