@@ -136,7 +136,7 @@ impl Credentials {
     pub fn server_for(&self, host: &str) -> Result<Arc<ServerConfig>, BoxError> {
         let params = CertificateParams::new([host.to_owned()])?;
         let (certificate, key) = self.sign(params, host, ExtendedKeyUsagePurpose::ServerAuth)?;
-        let config = ServerConfig::builder_with_provider(provider())
+        let config = ServerConfig::builder_with_provider(tls_provider())
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(vec![certificate.der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
