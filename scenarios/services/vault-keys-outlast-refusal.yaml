@@ -8,4 +8,4 @@ faults:
 expect: {present: secret/vault-keys}
 control:
   engine: {timeout: 30s}
-  expect: {outcome: blocked, cause: vault-keys-lost, says: would not take them}
+  expect: {cause: request-too-large, says: [they are lost, delete its storage]}

@@ -78,6 +78,14 @@ impl<'a> Retries<'a> {
         Ok(())
     }
 
+    /// As [`pause`](Self::pause), after an attempt of many calls, whose length says nothing of how old a doubt is.
+    pub async fn pause_after_many(&mut self, problem: Problem) -> Result {
+        if problem.class == Class::Doubtful {
+            self.attempt_began = Instant::now();
+        }
+        self.pause(problem).await
+    }
+
     /// Waits until the next attempt is due, but no longer than `most`.
     pub async fn back_off(&mut self, problem: &Problem, most: Duration) {
         self.step.retrying(problem);

@@ -104,7 +104,7 @@ impl Spec {
         let mut safe = Safe { step, address: SECRETS.object(&step.namespace(), &step.fill(&self.keys)), keys: None };
         let mut retries = Retries::new(step);
         while let Err(problem) = self.attempt(step, &route, &mut safe, retries.answer_timeout()).await {
-            retries.pause(problem).await?;
+            retries.pause_after_many(problem).await?;
         }
         Ok(())
     }
@@ -195,8 +195,10 @@ impl Safe<'_> {
         let (began, mut retries) = (Instant::now(), Retries::new(self.step));
         while let Err(problem) = self.put(&secret).await {
             let Some(left) = self.step.timeout().checked_sub(began.elapsed()).filter(|left| !left.is_zero()) else {
-                let summary = format!("Vault gave out its keys, but {} would not take them", self.address);
-                return Err(Problem::lasting(Cause::VaultKeysLost, summary).shown_by([problem.to_string()]));
+                let summary =
+                    format!("Vault gave out its keys, but {} would not take them, so they are lost", self.address);
+                let lost = Problem::lasting(problem.cause, summary).shown_by([problem.to_string()]);
+                return Err(lost.advising(Cause::VaultKeysLost.advice()));
             };
             retries.back_off(&problem, left).await;
         }

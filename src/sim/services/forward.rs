@@ -71,7 +71,8 @@ impl World {
         }
         let containers = self.runtime.sandboxes.get(key).into_iter().flat_map(|sandbox| &sandbox.containers);
         let mut runs = containers.filter_map(|container| container.run.as_ref());
-        let Some(run) = runs.find(|run| run.behaviour.serves == Some(Serves::Service(Served::Vault))) else {
+        let Some(run) = runs.find(|run| self.runtime.rules.serves(&run.image) == Some(Serves::Service(Served::Vault)))
+        else {
             return Ok(None);
         };
         let mut volumes = pod["spec"]["volumes"].items().iter();
