@@ -46,7 +46,8 @@ impl Trial {
             false => "it needs a load balancer, and the cluster has none",
         };
         let generic = Cloud::default();
-        let differences: [(&str, &dyn Fn(&mut Trial)); 6] = [
+        type Change<'a> = &'a dyn Fn(&mut Trial);
+        let differences: [(&str, Change); 6] = [
             (&nodes, &|trial| trial.cloud.nodes = shape.nodes),
             (storage, &|trial| trial.cloud.storage = generic.storage.clone().filter(|_| shape.storage)),
             (load_balancer, &|trial| {

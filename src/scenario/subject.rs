@@ -74,7 +74,7 @@ impl From<Plan> for Subject {
 
 /// A subject beside one cluster, with whatever it keeps from one run to the next.
 pub enum Actor {
-    Engine { plans: Plans, policy: Box<Policy>, workstation: Arc<Workstation> },
+    Engine { plans: Box<Plans>, policy: Box<Policy>, workstation: Arc<Workstation> },
     Command(Box<Session>),
     Function(Function),
 }
@@ -84,7 +84,7 @@ impl Actor {
         Ok(match play.subject {
             Subject::Engine(plans) => {
                 let workstation = Arc::new(Workstation::new(cluster, play.seed)?);
-                Self::Engine { plans: plans.clone(), policy: Box::new(play.policy.clone()), workstation }
+                Self::Engine { plans: Box::new(plans.clone()), policy: Box::new(play.policy.clone()), workstation }
             }
             Subject::Command(command) => Self::Command(Box::new(Session::open(command, play.confinement, cluster)?)),
             Subject::Function(function) => Self::Function(function.clone()),

@@ -10,10 +10,11 @@ use kubesquall::{
 };
 use rstest::rstest;
 
+const PLAN: &str = "engine/migration.yaml";
+
 fn explore(fixture: &str, policy: &str, cloud: &str, schedules: usize) -> Explored {
     let path = Path::new("fixtures").join(fixture);
-    let plan =
-        if fixture.starts_with("engine/") { Plan::load(&path) } else { Plan::applying(&[path], None, true) }.unwrap();
+    let plan = if fixture == PLAN { Plan::load(&path) } else { Plan::applying(&[path], None, true) }.unwrap();
     let scenario =
         Scenario { policy: kubesquall::input::parse(policy, "policy").unwrap(), ..Scenario::of("s", plan.into()) };
     let (clouds, budget) = (Cloud::select(cloud, Path::new("")).unwrap(), Duration::from_secs(3600));
@@ -55,9 +56,7 @@ fn a_defence_that_is_off_is_found(
 }
 
 #[rstest]
-fn with_every_defence_on_nothing_is_found(
-    #[values("hello.yaml", "widget.yaml", "engine/migration.yaml")] fixture: &str,
-) {
+fn with_every_defence_on_nothing_is_found(#[values("hello.yaml", "widget.yaml", PLAN)] fixture: &str) {
     let explored = explore(fixture, "{}", "aws", 30);
     assert!(explored.findings.is_empty() && explored.schedules == 30, "{explored}");
 }

@@ -99,7 +99,8 @@ impl Remains {
 
     /// Removes it all, unless it is left. What cannot be removed stays on the list for the next run.
     pub fn remove(&self) {
-        if !self.is_left() && !(remove_listed(self.folder()) && fs::remove_dir_all(self.folder()).is_ok()) {
+        let is_removed = || remove_listed(self.folder()) && fs::remove_dir_all(self.folder()).is_ok();
+        if !self.is_left() && !is_removed() {
             self.abandon();
         }
     }

@@ -29,12 +29,14 @@ const NO_SERVICES: &str = "it needs simulated services, which only the simulator
 
 const HOLD: &str = "kubesquall-hold-accounts";
 
+type SharedUndo = Shared<BoxFuture<'static, Result<(), String>>>;
+
 pub struct Session {
     site: Arc<Site>,
     ledger: Ledger,
     stand_ins: Arc<StandIns>,
     /// Every lever's way back, in case the run ends without taking it.
-    pulled: Mutex<Vec<Shared<BoxFuture<'static, Result<(), String>>>>>,
+    pulled: Mutex<Vec<SharedUndo>>,
 }
 
 impl Session {

@@ -13,7 +13,7 @@ use hyper_util::{
     server::conn::auto,
 };
 use line::{ClientEnd, Cut, Line, Resettable, ServerEnd};
-pub use port::{Network, Port};
+pub use port::{Network, Port, reserve};
 use tokio::io::{AsyncWriteExt, copy, sink};
 use tokio_rustls::TlsAcceptor;
 

@@ -76,10 +76,7 @@ pub struct Port {
 
 impl Port {
     pub fn open(layer: &Arc<Layer>, network: Network) -> io::Result<Arc<Self>> {
-        let reservation = network.socket()?;
-        reservation.bind((Ipv4Addr::LOCALHOST, 0).into())?;
-        reservation.set_reuseaddr(true)?;
-        reservation.set_reuseport(true)?;
+        let reservation = reserve(network.socket()?)?;
         let address = reservation.local_addr()?;
         let state = Mutex::new(State::Open(network.listen(address, 1024)?));
         let port = Arc::new(Self { address, network, _reservation: reservation, state, acceptor: AtomicWaker::new() });
@@ -134,6 +131,14 @@ impl Drop for Port {
     fn drop(&mut self) {
         self.acceptor.wake();
     }
+}
+
+/// Binds `socket` to a free port, which only a listener that asks to share it can then have.
+pub fn reserve(socket: TcpSocket) -> io::Result<TcpSocket> {
+    socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+    socket.set_reuseaddr(true)?;
+    socket.set_reuseport(true)?;
+    Ok(socket)
 }
 
 async fn accept_all(port: Weak<Port>, layer: Arc<Layer>) {

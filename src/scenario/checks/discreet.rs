@@ -111,7 +111,7 @@ mod tests {
         #[case] leaks: bool,
     ) {
         let secrets = Secrets([(value.into(), key.into())].into());
-        let redactor = Redactor::new(&secrets, &["postgres".into()].into(), &["production".into()].into());
+        let redactor = Redactor::new(&secrets, &["postgres"].into(), &["production"].into());
         let leak = redactor.leak(output);
         assert_eq!(leak.is_some(), leaks);
         assert!(

@@ -113,7 +113,7 @@ impl<'a> Judge<'a> {
         let Some(state) = run.state.as_ref() else { return Ok(None) };
         // After a kill, what is missing is the rerun's doing.
         let is_the_reruns = run.is_a_rerun() && self.checks.contains(&Check::Rerunnable);
-        if !is_the_reruns && !run.struck.is_empty() {
+        if !(is_the_reruns || run.struck.is_empty()) {
             let is_litter = |odd: &Difference| odd.is_litter && run.requests().any(|sent| makes(sent, &odd.key));
             let differences = self.bear_out(run, |baseline| {
                 let mut differences = baseline.samples.differences(state, !run.was_killed());

@@ -6,6 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use parking_lot::Mutex;
 use rcgen::{CertificateParams, DnType, ExtendedKeyUsagePurpose};
 use serde_json::json;
+use tokio::net::TcpSocket;
 
 use crate::{
     cluster::{
@@ -16,7 +17,7 @@ use crate::{
         },
         scratch::write_private,
     },
-    fault::credentials::new_key,
+    fault::{credentials::new_key, front::reserve},
     wire::BoxError,
 };
 
@@ -32,6 +33,8 @@ pub struct ControlPlane {
     api_server: Server,
     controllers: [Server; 2],
     running: Mutex<BTreeMap<&'static str, (Program, Option<ProcessGroup>)>>,
+    /// Keeps the API server's port from others while it is down.
+    _reservation: TcpSocket,
 }
 
 struct Server {
@@ -42,7 +45,8 @@ struct Server {
 impl ControlPlane {
     /// Starts etcd and the API server, and gives the kubeconfig.
     pub fn start(remains: &Arc<Remains>) -> Result<(Self, String), Error> {
-        let [client, peer, api] = program::free_ports()?;
+        let ([client, peer], reservation) = (program::free_ports()?, reserve(TcpSocket::new_v4()?)?);
+        let api = reservation.local_addr()?.port();
         let etcd = Server {
             program: Program::find("etcd", ETCD_ADVICE)?,
             flags: format!(
@@ -59,7 +63,7 @@ impl ControlPlane {
         let api_server = server(
             "kube-apiserver",
             format!(
-                "--bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port={api} \
+                "--bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port={api} --permit-address-sharing \
                  --tls-cert-file=api.crt --tls-private-key-file=api.key --token-auth-file=tokens.csv \
                  --etcd-servers=https://127.0.0.1:{client} --etcd-cafile=etcd.crt --etcd-certfile=etcd.crt \
                  --etcd-keyfile=etcd.key --authorization-mode=RBAC --allow-privileged \
@@ -77,7 +81,13 @@ impl ControlPlane {
             [server("kube-controller-manager", manager_flags)?, server("kube-scheduler", client_flags.into())?];
 
         let kubeconfig = write_files(remains, api).map_err(io::Error::other)?;
-        let plane = Self { remains: remains.clone(), api_server, controllers, running: Mutex::default() };
+        let plane = Self {
+            remains: remains.clone(),
+            api_server,
+            controllers,
+            running: Mutex::default(),
+            _reservation: reservation,
+        };
         plane.spawn(&etcd)?;
         plane.start_api_server()?;
         Ok((plane, kubeconfig))

@@ -73,7 +73,10 @@ impl Director {
         let mut unread = Vec::new();
         loop {
             let wake_at = self.wake_at;
-            let due = pin!(async { tokio::time::sleep_until(wake_at?).await.into() });
+            let due = pin!(async {
+                tokio::time::sleep_until(wake_at?).await;
+                Some(())
+            });
             tokio::select! {
                 biased;
                 () = stand_ins.rules_changed.notified() => self.direct_all().await,

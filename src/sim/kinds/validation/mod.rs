@@ -43,8 +43,8 @@ enum Update {
     MetadataFirst,
     /// The change to its metadata, and then one member.
     Part(&'static str, Check),
-    /// As a new object is, and then as `MetadataFirst`.
-    Around,
+    /// As `Again`, and then one member.
+    Around(&'static str, Check),
     By(CheckChange),
 }
 
@@ -68,7 +68,7 @@ fn checks(resource: &Resource) -> (Check, Update) {
         "endpointslices" => (network::slice, By(network::slice_update)),
         "ingresses" => (network::ingress, By(network::ingress_update)),
         "ingressclasses" => (network::ingress_class, By(network::ingress_class_update)),
-        "networkpolicies" => (network::policy, Around),
+        "networkpolicies" => (network::policy, Around("spec", network::policy_spec)),
         "servicecidrs" => (network::service_range, Again),
         "configmaps" => (settings::config_map, By(settings::config_map_update)),
         "secrets" => (settings::secret, By(settings::secret_update)),
@@ -169,10 +169,12 @@ pub fn validate(_world: &World, attempt: &mut Attempt, object: &Json) -> Vec<Fie
                 metadata::standard_update(object, old);
                 check(object.at(member));
             }
-            (_, order @ (Update::MetadataFirst | Update::Around)) => {
-                if matches!(order, Update::Around) {
-                    check(object);
-                }
+            (_, Update::Around(member, check_member)) => {
+                check(object);
+                metadata::standard_update(object, old);
+                check_member(object.at(member));
+            }
+            (_, Update::MetadataFirst) => {
                 metadata::standard_update(object, old);
                 check(object);
             }
@@ -192,10 +194,5 @@ pub fn validate_metadata(object: &Json, name: Syntax) -> Vec<FieldError> {
 
 /// What is wrong with a change to the metadata of an object of any kind.
 pub fn validate_metadata_update(object: &Json, old: &Json) -> Vec<FieldError> {
-    field::check("metadata", &object["metadata"], |field| {
-        // The server's general checks come first, and then the kind's own.
-        metadata::created(field, syntax::path_segment);
-        metadata::updated(field, &old["metadata"]);
-        metadata::updated(field, &old["metadata"]);
-    })
+    field::check("metadata", &object["metadata"], |field| metadata::updated(field, &old["metadata"]))
 }

@@ -188,7 +188,10 @@ pub fn ingress_class_update(object: Field, old: &Json) {
 
 pub fn policy(policy: Field) {
     metadata::standard(policy, syntax::dns_subdomain);
-    let spec = policy.at("spec");
+    policy_spec(policy.at("spec"));
+}
+
+pub fn policy_spec(spec: Field) {
     metadata::selector(spec.at("podSelector"));
     for (direction, peers) in [("ingress", "from"), ("egress", "to")] {
         for rule in spec.each(direction) {
