@@ -90,6 +90,7 @@ impl<'a> Write<'a> {
                 applied.name()
             ))
         };
+        manager.refuse_keyless_items(live)?;
         manager.check(applied).map_err(|why| failed("create typed patch object", "", why))?;
         let merged = manager.apply(live, applied, force)?;
         let mut decoded = kind.decode(&merged, live).map_err(|why| {

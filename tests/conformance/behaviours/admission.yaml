@@ -477,7 +477,7 @@ behaviours:
     - DELETE /api/v1/~/configmaps/a
   policy-with-an-absent-kind:
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
-      set: {spec: {paramKind: {apiVersion: absent.example.test/v1, kind: Absent}, validations: [{expression: "true"}]}}
+      set: {spec: {paramKind: {apiVersion: absent.example.test/v1, kind: Absent}, matchConstraints: {namespaceSelector: *here}, validations: [{expression: "true"}]}}
       quiet: true
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings: *binding
       set: {spec: {paramRef: {name: s, parameterNotFoundAction: Allow}}}

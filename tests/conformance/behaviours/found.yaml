@@ -106,3 +106,7 @@ behaviours:
     steps:
       - APPLY /apis/batch/v1/~/jobs/a?fieldManager=two&force=false: {apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {podReplacementPolicy: Failed, template: {spec: {containers: [{image: 'example.test/app:1', name: app}], restartPolicy: Never}}}}
       - MERGE /apis/batch/v1/~/jobs/a?fieldManager=two: {spec: {suspend: null}}
+  unreadable-object-is-reported-before-a-bad-apply:
+    - APPLY /api/v1/~/serviceaccounts/a?fieldManager=two: {apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}
+    - STRATEGIC /api/v1/~/serviceaccounts/a?fieldManager=one: {secrets: [{name: null}]}
+    - APPLY /api/v1/~/serviceaccounts/a?fieldManager=two&force=true: {apiVersion: v1, kind: ServiceAccount, metadata: {labels: 0, name: a}}

@@ -85,7 +85,6 @@ impl Manager<'_> {
     pub fn apply(&self, live: &Json, applied: &Json, force: bool) -> Result<Json> {
         let mut owners = Owners::of(live);
         if owners.0.is_empty() {
-            self.refuse_keyless_items(live)?;
             self.update(&mut owners, "before-first-apply", self.blank, live);
         }
         owners.0.iter_mut().for_each(|owner| owner.fields = owner.fields.fitted_to(self.schema));
@@ -114,8 +113,9 @@ impl Manager<'_> {
         Ok(merged)
     }
 
-    fn refuse_keyless_items(&self, live: &Json) -> Result<()> {
-        if !walk::fields_of(self.schema, live).has_keyless_item() {
+    /// An object that has no owners yet is read before anything is applied to it, and may turn out unreadable.
+    pub fn refuse_keyless_items(&self, live: &Json) -> Result<()> {
+        if !live["metadata"]["managedFields"].items().is_empty() || !walk::fields_of(self.schema, live).has_keyless_item() {
             return Ok(());
         }
         let (group, version) = self.api_version.split_once('/').unwrap_or(("", self.api_version));
