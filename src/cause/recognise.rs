@@ -41,6 +41,7 @@ const RULES: &[Rule] = &[
     (&["forbidden: updates to", "are forbidden"], Leftover, Lasting),
     (&["\" is invalid: "], InvalidObject, Lasting),
     (&["failed to create typed patch object"], InvalidObject, Lasting),
+    (&["failed to convert new object"], InvalidObject, Lasting),
     (&["strict decoding error"], InvalidObject, Lasting),
     (&["cannot be handled as a"], InvalidObject, Lasting),
     // Images. A registry's 429 is not the API server's.
@@ -146,6 +147,7 @@ mod tests {
     #[rstest]
     #[case(500, r#"failed calling webhook "a": Post "https://a": secret "a" not found"#, WebhookUnavailable, Passing)]
     #[case(400, r#"admission webhook "a" denied the request: exceeded quota"#, AdmissionDenied, Lasting)]
+    #[case(500, "failed to convert new object (a/b; /v1, Kind=Secret) to proper version", InvalidObject, Lasting)]
     #[case(500, "etcdserver: request is too large", RequestTooLarge, Lasting)]
     #[case(500, "failed to create typed patch object (a/b; apps/v1, Kind=Deployment): .spec.x", InvalidObject, Lasting)]
     #[case(

@@ -31,6 +31,12 @@ pub struct Cloud {
     /// Labels on every simulated node.
     #[serde(default)]
     pub node_labels: BTreeMap<String, String>,
+    /// The zones that simulated nodes take turns to be in.
+    #[serde(default)]
+    pub zones: Vec<String>,
+    /// Whether the first simulated node is the control plane's, as on a cluster that no provider manages.
+    #[serde(default)]
+    pub control_plane_node: bool,
     /// The default storage class, if there is one.
     pub storage: Option<Storage>,
     /// How long a LoadBalancer Service waits for its address; without this, for ever.

@@ -1,5 +1,6 @@
 # The built-in clouds. docs/clouds.md says which values are documented, which reported and which assumed.
 - name: generic
+  control-plane-node: true
   storage: &local {class: standard, provisioner: rancher.io/local-path, waits-for-consumer: true}
   load-balancer-after: 2s
 
@@ -14,6 +15,7 @@
       expiry-margin: 1m
   latency: 20ms
   node-labels: {eks.amazonaws.com/nodegroup: default, topology.kubernetes.io/region: us-east-1}
+  zones: [us-east-1a, us-east-1b, us-east-1c]
   storage: {class: gp2, provisioner: ebs.csi.aws.com, missing: true, waits-for-consumer: true}
   load-balancer-after: 10s
 
@@ -28,6 +30,7 @@
   latency: 20ms
   reachable-ports: [443, 10250]
   node-labels: {cloud.google.com/gke-nodepool: default-pool, topology.kubernetes.io/region: us-central1}
+  zones: [us-central1-a, us-central1-b, us-central1-c]
   storage: {class: standard-rwo, provisioner: pd.csi.storage.gke.io, waits-for-consumer: true}
   load-balancer-after: 45s
 
@@ -41,6 +44,7 @@
   latency: 25ms
   idle: {after: 4m, then: silence}
   node-labels: {kubernetes.azure.com/agentpool: default, topology.kubernetes.io/region: eastus}
+  zones: [eastus-1, eastus-2, eastus-3]
   storage: {class: default, provisioner: disk.csi.azure.com, waits-for-consumer: true}
   load-balancer-after: 20s
 
@@ -68,18 +72,21 @@
   load-balancer-after: 15s
 
 - name: k3s
+  control-plane-node: true
   credential: certificate
   latency: 2ms
   storage: &k3s {class: local-path, provisioner: rancher.io/local-path, waits-for-consumer: true}
   load-balancer-after: 3s
 
 - name: k3d
+  control-plane-node: true
   credential: certificate
   nodes: 1
   storage: *k3s
   load-balancer-after: 3s
 
 - name: kind
+  control-plane-node: true
   credential: certificate
   nodes: 1
   storage: *local

@@ -31,6 +31,8 @@ pub fn start(builder: &Builder, credentials: &Credentials, clock: &Clock, trace:
         // A cluster on the wall clock may listen on a port, where a token that follows from the seed could be forged.
         token_key: if clock.is_paused() { [0; 32] } else { credentials.token_key },
         node_labels: cloud.node_labels.into_iter().collect(),
+        zones: cloud.zones,
+        control_plane_node: cloud.control_plane_node,
         storage: cloud.storage.map(|storage| sim::Storage {
             class: storage.class,
             provisioner: storage.provisioner,

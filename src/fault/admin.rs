@@ -124,6 +124,11 @@ impl Admin {
         Ok(format!("{}/{}", served.path(Some(namespace)), escape(text(&object["metadata"]["name"]))))
     }
 
+    /// Whether some resource goes by that word.
+    pub async fn serves(&self, kind: &str) -> Result<bool, Error> {
+        Ok(self.served(|served| served.goes_by(kind)).await?.is_some())
+    }
+
     /// The objects that go by `name`.
     pub async fn find(&self, name: &ObjectName) -> Result<Vec<Value>, Error> {
         let served = self.served(|served| served.goes_by(&name.kind)).await?;

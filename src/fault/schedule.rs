@@ -31,6 +31,13 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// The steps that it names.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = &String> {
+        let triggers = self.from.iter().chain(&self.until);
+        let named = triggers.filter_map(|trigger| if let Trigger::Step(name, _) = trigger { Some(name) } else { None });
+        named.chain(&self.matching.step)
+    }
+
     /// Fills in the start, and the end if none is given, from `usual`.
     pub(super) fn or(&self, usual: &Schedule) -> Schedule {
         let has_end = self.until.is_some() || self.lasts.is_some() || self.times.is_some();

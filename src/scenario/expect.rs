@@ -64,7 +64,34 @@ impl Expect {
         unmet.extend(self.unmet_by_requests(&trace, played.began));
         unmet.extend(self.unmet_by_steps(&trace));
         unmet.extend(self.unmet_by_objects(played).await?);
+        unmet.extend(self.unknown_kinds(played).await?);
         Ok(unmet)
+    }
+
+    /// The steps that it names.
+    pub(super) fn steps(&self) -> impl Iterator<Item = &String> {
+        let matches = self.requests.iter().map(|requests| &requests.matching).chain(&self.order);
+        self.steps.keys().chain(matches.filter_map(|matching| matching.step.as_ref()))
+    }
+
+    /// There is nothing of a misspelt kind, so an expectation that there is none could not fail.
+    async fn unknown_kinds(&self, played: &Played) -> Result<Vec<String>, admin::Error> {
+        let counted = self.requests.iter().filter_map(|requests| requests.matching.kind.as_deref());
+        let kinds = self.absent.0.iter().map(|name| name.kind.as_str()).chain(counted);
+        let mut unknown = Vec::new();
+        for kind in kinds.filter_map(|kind| kind.split('/').next()) {
+            // The subject may have deleted the kind's CRD.
+            let is_asked_for = |sent: &Sent| {
+                Match::default().kind(kind).picks(sent)
+                    || sent.object.starts_with(&format!("{}s.", kind.to_lowercase()))
+            };
+            if !played.cluster.admin().serves(kind).await?
+                && !played.cluster.trace().requests().iter().any(is_asked_for)
+            {
+                unknown.push(format!("the cluster serves no kind `{kind}`, and the subject asked for none"));
+            }
+        }
+        Ok(unknown)
     }
 
     fn unmet_by_ending(&self, ending: &Ending) -> Vec<String> {

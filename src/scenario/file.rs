@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
                 expect_on.extend(clouds.into_iter().map(|cloud| (cloud.name, expect.clone())));
             }
         }
-        Ok(Scenario {
+        let scenario = Scenario {
             name: self.path.file_stem().unwrap_or_default().to_string_lossy().into(),
             origin: Origin::File(self.path.into()),
             about: file.about,
@@ -164,7 +164,30 @@ impl<'a> Reader<'a> {
             checks: file.checks.map(|checks| checks.0.into_iter().collect()),
             found: file.found,
             seed: file.seed,
-        })
+        };
+        self.check_steps(&scenario)?;
+        Ok(scenario)
+    }
+
+    /// Every step that the scenario names must be in one of its plans.
+    fn check_steps(&self, scenario: &Scenario) -> Result<(), InputError> {
+        let Some(Subject::Engine(plans)) = &scenario.subject else { return Ok(()) };
+        let steps = || [&plans.plan].into_iter().chain(&plans.beside).flat_map(Plan::steps);
+        let others = scenario
+            .expect_on
+            .iter()
+            .map(|(_, expect)| expect)
+            .chain(scenario.control.iter().map(|control| &control.expect));
+        let in_faults = scenario.faults.iter().flat_map(|fault| fault.schedule.steps());
+        let mut named = [&scenario.expect].into_iter().chain(others).flat_map(Expect::steps).chain(in_faults);
+        let Some(unknown) = named.find(|name| !steps().any(|step| wildmatch::WildMatch::new(name).matches(step)))
+        else {
+            return Ok(());
+        };
+        let has_word =
+            |line: &str| line.split(|c: char| c.is_whitespace() || "{}[],:'\"".contains(c)).any(|word| word == unknown);
+        let line = self.source.text().lines().position(has_word).map_or(0, |index| index + 1);
+        Err(self.source.error_on_line(line, format!("unknown step `{unknown}`")).expecting(unknown, steps()))
     }
 
     fn clouds(&self, words: &Option<Spanned<Several<String>>>) -> Result<Option<Vec<Cloud>>, InputError> {

@@ -130,6 +130,9 @@ impl Trial {
             observed => observed?,
         };
         result.ending = Some(Ending { output: run.redactor.redact(&run.ending.output), ..run.ending.clone() });
+        for remark in result.notes.iter_mut().chain(&mut result.assumptions) {
+            *remark = run.redactor.redact(remark);
+        }
         result.violations = judge.judge(&run)?;
         for violation in result.violations.clone() {
             let is_news = !violation.said.is_empty()

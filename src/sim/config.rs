@@ -22,6 +22,10 @@ pub struct Config {
     pub token_key: [u8; 32],
     /// Labels that the cloud puts on every node.
     pub node_labels: Vec<(String, String)>,
+    /// The zones that the nodes take turns to be in.
+    pub zones: Vec<String>,
+    /// Whether the first node is labelled as the control plane's. It takes workloads all the same.
+    pub control_plane_node: bool,
     /// The default storage class, if there is one.
     pub storage: Option<Storage>,
     /// How long a LoadBalancer Service takes to get an address; with none, it never does.
@@ -53,6 +57,8 @@ impl Default for Config {
             root_ca: "none".into(),
             token_key: [0; 32],
             node_labels: Vec::new(),
+            zones: Vec::new(),
+            control_plane_node: false,
             storage: Some(Storage { class, provisioner, installed: true, waits_for_consumer: true }),
             load_balancer_after: Some(Duration::from_secs(5)),
             reachable_ports: None,

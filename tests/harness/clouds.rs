@@ -59,3 +59,13 @@ fn a_profile_of_the_users_own_is_used() {
         .run("run s.yaml --cloud mine.yaml --fault exec-missing")
         .assert(1, &["az aks install-cli", "--cloud mine.yaml"]);
 }
+
+#[rstest]
+#[case("kind", "node-role.kubernetes.io/control-plane", 1)]
+#[case("aws", "node-role.kubernetes.io/control-plane", 0)]
+#[case("aws", "topology.kubernetes.io/zone=us-east-1b", 1)]
+#[tokio::test(start_paused = true)]
+async fn nodes_have_their_clouds_roles_and_zones(#[case] cloud: &str, #[case] selector: &str, #[case] count: usize) {
+    let nodes = Api::<Node>::all(cluster(cloud, 0).await.client());
+    assert_eq!(nodes.list(&kube::api::ListParams::default().labels(selector)).await.unwrap().items.len(), count);
+}

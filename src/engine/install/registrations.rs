@@ -37,6 +37,10 @@ impl Install<'_> {
             let in_time = Instant::now() < limit
                 && watcher.until(|watcher| held.iter().any(|placed| is_served(watcher, placed)), Some(limit)).await?;
             let due: Vec<&Placed> = held.extract_if(.., |placed| !in_time || is_served(watcher, placed)).collect();
+            let unserved = due.iter().filter(|placed| self.wait && !is_served(watcher, placed));
+            for address in unserved.filter_map(|(_, address)| address.as_ref()) {
+                self.step.note(&format!("{address} was registered while its Service had no ready endpoint"));
+            }
             let targets = self.write_watching(&due, watcher).await?;
             self.watch(watcher, targets);
         }

@@ -103,6 +103,12 @@ fn add_node(world: &mut World, mut node: Json, number: u32) {
     node.at("status").set("addresses", addresses);
     let metadata = node.at("metadata");
     metadata.at("labels").set("kubernetes.io/hostname", &name);
+    if let Some(zone) = world.config.zones.get(number as usize % world.config.zones.len().max(1)) {
+        metadata.at("labels").set("topology.kubernetes.io/zone", zone);
+    }
+    if number == 0 && world.config.control_plane_node {
+        metadata.at("labels").set("node-role.kubernetes.io/control-plane", "");
+    }
     metadata.set("name", &name);
     metadata.set("uid", world.new_uid());
     world.store.put(NODES, node);

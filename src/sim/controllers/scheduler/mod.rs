@@ -76,7 +76,11 @@ struct Candidate<'a> {
 pub fn sync(cx: &mut Context, pod: &Json) -> Result<()> {
     let spec = &pod["spec"];
     let gated = !spec["schedulingGates"].items().is_empty();
-    if !pods::node(pod).is_empty() || !pods::is_active(pod) || gated || spec["schedulerName"] != "default-scheduler" {
+    if !pods::node(pod).is_empty() || !pods::is_active(pod) || gated {
+        return Ok(());
+    }
+    if spec["schedulerName"] != "default-scheduler" {
+        cx.gap(&format!("the scheduler {}", spec["schedulerName"]));
         return Ok(());
     }
     if cx.index.occupancy.nodes().len() == 0 {

@@ -115,7 +115,9 @@ impl Manager<'_> {
 
     /// An object that has no owners yet is read before anything is applied to it, and may turn out unreadable.
     pub fn refuse_keyless_items(&self, live: &Json) -> Result<()> {
-        if !live["metadata"]["managedFields"].items().is_empty() || !walk::fields_of(self.schema, live).has_keyless_item() {
+        if !live["metadata"]["managedFields"].items().is_empty()
+            || !walk::fields_of(self.schema, live).has_keyless_item()
+        {
             return Ok(());
         }
         let (group, version) = self.api_version.split_once('/').unwrap_or(("", self.api_version));
