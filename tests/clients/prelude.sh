@@ -28,6 +28,12 @@ refused() {
   [[ $output != *"exit 0" ]] || echo "UNEXPECTED success"
 }
 
+# Shows objects and their managed fields. Those are sorted, since their order turns on which second each write fell in.
+with_managers() {
+  run kubectl get "$@" -o yaml
+  run "kubectl get $* -o json --show-managed-fields | jq -cS '.. | .managedFields? // empty | map(del(.time)) | sort[]'"
+}
+
 # Waits in silence until a command succeeds.
 await() {
   local deadline=$((SECONDS + 120))

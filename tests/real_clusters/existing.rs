@@ -47,7 +47,7 @@ kubectl rollout status --timeout 2m deployment/operator
 until kubectl get events | grep 'Failed to pull image "unpublished:1"'; do sleep 1; done
 kubectl get pods -o 'jsonpath={range .items[*].status.containerStatuses[0]}{.image} {.ready} {..exitCode} {..reason}{"\n"}{end}'
 kubectl logs foreign
-kubectl logs deployment/operator
+kubectl logs --selector app=operator
 kubectl exec deployment/operator -- echo through an upgrade
 if kubectl get deployment/operator -o yaml | grep -i 'kubesquall\|busybox'; then exit 1; fi
 "#;

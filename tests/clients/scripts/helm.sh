@@ -2,7 +2,7 @@ state() { run kubectl get configmap/shop shelf/shop -o 'jsonpath={range .items[*
 run helm install shop chart --wait --timeout 90s
 state
 run kubectl get deployments,jobs
-run kubectl get configmap shop -o yaml --show-managed-fields
+with_managers configmap shop
 refused helm install shop chart
 run helm upgrade shop chart --set greeting=welcome --wait --timeout 90s
 state

@@ -6,7 +6,7 @@ run kubectl diff -f web.yaml
 refused "sed 's/blue/red/; s/quiet/loud/' web.yaml | kubectl diff -f - | grep -v '^diff\|^---\|^+++'"
 run "sed 's/blue/red/; /MODE/d' web.yaml | kubectl apply -f -"
 run kubectl get deployment web -o 'jsonpath={.metadata.generation} {.spec}'
-run kubectl get configmap/settings service/web -o yaml --show-managed-fields
+with_managers configmap/settings service/web
 refused "sed 's/^data:/date:/' web.yaml | kubectl apply -f -"
 refused "sed 's/app: web}/app: other}/' web.yaml | kubectl apply -f -"
 run kubectl apply -k overlay

@@ -9,7 +9,7 @@ run kubectl patch configmap settings --type merge -p '{"data":{"colour":null}}'
 run kubectl patch configmap settings --type json -p '[{"op":"copy","from":"/data/size","path":"/data/width"}]'
 refused kubectl patch configmap settings --type json -p '[{"op":"remove","path":"/data/absent"}]'
 refused kubectl patch service web -p '{"spec":{"ports":[{"port":0}]}}'
-run kubectl get configmap settings -o yaml --show-managed-fields
+with_managers configmap settings
 run kubectl scale deployment web --replicas 2
 refused kubectl scale deployment web --current-replicas 5 --replicas 1
 run kubectl wait deployment/web --for 'jsonpath={.status.availableReplicas}=2' --timeout 90s
