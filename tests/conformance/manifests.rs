@@ -34,7 +34,9 @@ pub fn compare(folder: &Path) -> Result<(), Failure> {
         resources.insert((plain(&spec["group"]), plain(&spec["names"]["kind"])), resource);
     }
     let steps: Vec<_> = objects.iter().map(|object| steps(object, &resources)).collect();
-    let written = json!({"alone": true, "ignore": ["metadata.resourceVersion"], "steps": steps});
+    // The API server's own controllers write conditions, in an order and at times that race with the reading.
+    let ignored = ["metadata.resourceVersion", "status.conditions"];
+    let written = json!({"alone": true, "ignore": ignored, "steps": steps});
     let behaviour = Behaviour::new("manifests", "all", written)?;
 
     let real = sides::real(&behaviour)?;
@@ -102,6 +104,10 @@ fn steps(object: &Value, resources: &Resources) -> Value {
     let url = format!("/{root}/{api_version}{scope}/{plural}/{}", plain(&object["metadata"]["name"]));
     // The API server itself goes on to write the status of these two.
     let until = match api_version.as_str() {
+        "apiextensions.k8s.io/v1" if plain(&object["spec"]["group"]).ends_with(".k8s.io") => json!({
+            "status.conditions.type=Established.status": "True",
+            "status.conditions.type=KubernetesAPIApprovalPolicyConformant.status": "*",
+        }),
         "apiextensions.k8s.io/v1" => json!({"status.conditions.type=Established.status": "True"}),
         "apiregistration.k8s.io/v1" => json!({"status.conditions.type=Available.status": "*"}),
         _ => Value::Null,
