@@ -20,6 +20,7 @@ pub mod report;
 pub mod request;
 pub mod scenario;
 mod sim;
+pub mod testing;
 pub mod trace;
 pub mod wire;
 pub mod yaml;

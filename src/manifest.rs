@@ -50,14 +50,17 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
     let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> =
         entries.map_err(|error| InputError::new(folder.display(), format!("cannot be read: {error}")))?;
-    files.retain(|file| {
-        file.is_file() && file.extension().is_some_and(|end| end == "yaml" || end == "yml" || end == "json")
-    });
+    files.retain(|file| file.is_file() && has_extension(file));
     files.sort();
     if files.is_empty() {
         return Err(InputError::new(folder.display(), "holds no .yaml, .yml or .json file"));
     }
     Ok(files)
+}
+
+/// Whether a file in a folder counts as a manifest.
+pub fn has_extension(file: &Path) -> bool {
+    file.extension().is_some_and(|end| end == "yaml" || end == "yml" || end == "json")
 }
 
 /// The objects in a text, with lists opened and empty documents left out.

@@ -90,21 +90,28 @@ impl Plan {
 
     /// A plan of one step, named `apply`, for files, folders or `-`. `namespace` is for objects that name none.
     pub fn applying(paths: &[PathBuf], namespace: Option<String>, wait: bool) -> Result<Self, InputError> {
-        let objects = manifest::load(paths)?.into_iter().map(Object::new).collect::<Result<Vec<_>, _>>()?;
-        if objects.is_empty() {
+        let manifests = manifest::load(paths)?;
+        if manifests.is_empty() {
             let paths: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
             return Err(InputError::new(paths.join(", "), "holds no objects"));
         }
-        let action = steps::applying(objects, wait);
-        let step = Declared {
-            name: "apply".into(),
-            needs: Vec::new(),
-            namespace,
-            timeout: None,
-            inputs: BTreeSet::new(),
-            action,
-        };
-        Ok(Self(Arc::new(Contents { inputs: BTreeMap::new(), steps: vec![step] })))
+        Self::applying_in_turn(vec![("apply".into(), manifests)], namespace, wait)
+    }
+
+    /// A plan with a step for each named group of objects, each needing the one before.
+    pub fn applying_in_turn(
+        groups: Vec<(String, Vec<Manifest>)>,
+        namespace: Option<String>,
+        wait: bool,
+    ) -> Result<Self, InputError> {
+        let mut steps = Vec::new();
+        for (name, manifests) in groups {
+            let objects = manifests.into_iter().map(Object::new).collect::<Result<_, _>>()?;
+            let (needs, action) = (Vec::from_iter(steps.len().checked_sub(1)), steps::applying(objects, wait));
+            let namespace = namespace.clone();
+            steps.push(Declared { name, needs, namespace, timeout: None, inputs: BTreeSet::new(), action });
+        }
+        Ok(Self(Arc::new(Contents { inputs: BTreeMap::new(), steps })))
     }
 
     /// The names of its steps, each after those that it needs.

@@ -18,7 +18,7 @@ use crate::{
     command,
     fault::Fault,
     scenario::{
-        Check, Checks, Subject,
+        Check, Checks,
         checks::{Evidence, Judge, Trouble},
         play::{self, Play},
     },
@@ -109,7 +109,7 @@ pub fn run(
             let _ = finish.recv_timeout(exploration.budget);
             stop.cancel();
         });
-        on_threads(1, |_| search.run(matches!(subject, Subject::Engine(_)), began, || stop.is_cancelled()));
+        on_threads(1, |_| search.run(subject.is_engine(), began, || stop.is_cancelled()));
         drop(finished);
     });
     search.result()

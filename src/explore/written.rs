@@ -17,6 +17,19 @@ use crate::{
 const REPLACED: [&str; 10] =
     ["about", "tags", "clouds", "faults", "expect", "expect-on", "control", "checks", "found", "seed"];
 
+/// Where a scenario names files.
+const PATHS: [&str; 9] = [
+    "/subject/apply",
+    "/subject/chart",
+    "/subject/kustomization",
+    "/subject/values",
+    "/subject/plan",
+    "/subject/beside",
+    "/given",
+    "/given/files",
+    "/given/objects",
+];
+
 impl Finding {
     /// Writes the scenario that replays it into `folder`, and notes where. `trial` is what was explored.
     pub fn write(&mut self, trial: &Trial, folder: &Path) -> io::Result<()> {
@@ -51,8 +64,11 @@ fn surroundings(trial: &Trial, folder: &Path) -> io::Result<serde_json::Map<Stri
     let mut file = json!({});
     if let Origin::File(path) = &trial.scenario.origin {
         file = input::load(path).map_err(io::Error::other)?;
-        for pointer in ["/subject/apply", "/subject/plan", "/subject/beside", "/given/objects"] {
-            let paths = match file.pointer_mut(pointer) {
+        let clouds = file["subject"]["values-on"].as_object().into_iter().flatten();
+        let mut pointers: Vec<String> = clouds.map(|(cloud, _)| format!("/subject/values-on/{cloud}")).collect();
+        pointers.extend(PATHS.map(String::from));
+        for pointer in pointers {
+            let paths = match file.pointer_mut(&pointer) {
                 Some(Value::Array(paths)) => paths.as_mut_slice(),
                 other => other.map(std::slice::from_mut).unwrap_or_default(),
             };

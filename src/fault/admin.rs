@@ -133,7 +133,13 @@ impl Admin {
     pub async fn find(&self, name: &ObjectName) -> Result<Vec<Value>, Error> {
         let served = self.served(|served| served.goes_by(&name.kind)).await?;
         let served = served.ok_or_else(|| Error::UnknownKind(name.kind.clone()))?;
-        self.list(&named(&served.path(name.namespace.as_deref()), &name.name)).await
+        let collection = served.path(name.namespace.as_deref());
+        if !name.name.contains('*') {
+            return self.list(&named(&collection, &name.name)).await;
+        }
+        let (pattern, mut found) = (wildmatch::WildMatch::new(&name.name), self.list(&collection).await?);
+        found.retain(|object| pattern.matches(text(&object["metadata"]["name"])));
+        Ok(found)
     }
 
     /// Waits, without a deadline, for an object to reach a state. Its kind need not exist yet.

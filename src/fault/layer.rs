@@ -52,6 +52,11 @@ impl Injected {
         self.live.strikes()
     }
 
+    /// When it came into force, if it has, and when it ended, on the cluster's clock.
+    pub fn span(&self) -> Option<(std::time::Duration, Option<std::time::Duration>)> {
+        self.live.span()
+    }
+
     /// Why it has nothing to break on this cloud, if it has not.
     pub fn moot(&self) -> Option<&str> {
         self.moot.as_deref()

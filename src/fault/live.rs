@@ -39,6 +39,8 @@ pub enum Phase {
 #[derive(Default)]
 struct State {
     phase: Phase,
+    /// When it came into force, and when it ended.
+    span: Option<(Duration, Option<Duration>)>,
     requests_seen: u32,
     strikes: u32,
     undo: Vec<Undo>,
@@ -68,6 +70,10 @@ impl Live {
 
     pub fn phase(&self) -> Phase {
         self.state.lock().phase
+    }
+
+    pub fn span(&self) -> Option<(Duration, Option<Duration>)> {
+        self.state.lock().span
     }
 
     pub fn strikes(&self) -> u32 {
@@ -121,6 +127,12 @@ impl Live {
             return;
         }
         state.phase = phase;
+        let now = self.stage.clock.elapsed();
+        match (phase, &mut state.span) {
+            (Phase::Due | Phase::InForce, span @ None) => *span = Some((now, None)),
+            (Phase::Ending, Some((_, end))) => *end = Some(now),
+            _ => {}
+        }
         drop(state);
         if phase == Phase::Ending {
             self.stage.withdraw(self);

@@ -153,7 +153,7 @@ impl<'de> Visitor<'de> for TriggerVisitor {
 }
 
 /// Picks requests. Every part that is given must hold, and `*` in a name stands for any text.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Match {
     /// The API verb.

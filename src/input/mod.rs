@@ -2,17 +2,18 @@
 
 mod error;
 mod shorthand;
+mod spanned;
 mod text;
 
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
-pub use serde_saphyr::Spanned;
 use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
 
 pub use self::{
     error::InputError,
     shorthand::{OneOrMany, Shorthand},
+    spanned::Spanned,
     text::{SIZE_LIMIT, Source, decode},
 };
 

@@ -6,9 +6,11 @@ mod file;
 mod given;
 pub(crate) mod play;
 mod rehearsal;
+mod render;
 mod result;
 mod subject;
 mod suite;
+pub(crate) mod timeline;
 mod trial;
 
 use std::{path::PathBuf, time::Duration};
@@ -16,9 +18,11 @@ use std::{path::PathBuf, time::Duration};
 pub use checks::{Check, Checks, Violation};
 pub use expect::Expect;
 pub use given::Given;
+pub use render::{Form, Package, Rendering};
 pub use result::{Ending, Outcome, RunResult, Verdict};
 pub use subject::{Function, Plans, Subject};
 pub use suite::{Selection, Shard, Suite, run_all};
+pub use timeline::{Lane, Mark, Timeline, Tone};
 pub use trial::{Setting, Trial};
 
 use crate::{cloud::Cloud, engine::Policy, fault::Fault};

@@ -37,6 +37,8 @@ pub enum Error {
     Unfit(#[from] Unfit),
     #[error("{0}")]
     Given(String),
+    #[error("{0}")]
+    Render(String),
     #[error(transparent)]
     Command(#[from] command::Error),
     #[error("cannot read what the subject left: {0}")]

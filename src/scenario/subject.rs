@@ -11,6 +11,7 @@ use super::{
     Ending, Outcome,
     file::{Inputs, Later},
     play::{Error, Play},
+    render::{Rendering, Unrendered},
 };
 use crate::{
     cause,
@@ -28,6 +29,8 @@ const INPUTS_FILE: &str = "/home/user/inputs.yaml";
 pub enum Subject {
     /// The engine, on the paused clock.
     Engine(Plans),
+    /// The engine with what charts and kustomizations render, on the paused clock.
+    Rendered(Rendering),
     /// A program, on the wall clock.
     Command(Command),
     /// An async function, on the paused clock. See [`Subject::function`].
@@ -54,6 +57,11 @@ pub struct Function(Arc<dyn Fn(kube::Client) -> Installing + Send + Sync>);
 type Installing = LocalBoxFuture<'static, Result<(), BoxError>>;
 
 impl Subject {
+    /// Whether it is the engine that does the work.
+    pub fn is_engine(&self) -> bool {
+        matches!(self, Self::Engine(_) | Self::Rendered(_))
+    }
+
     /// A function that is called once for each run. An error or a panic is its failure, and a kill drops its future.
     pub fn function<F, E>(install: impl Fn(kube::Client) -> F + Send + Sync + 'static) -> Self
     where
@@ -74,7 +82,13 @@ impl From<Plan> for Subject {
 
 /// A subject beside one cluster, with whatever it keeps from one run to the next.
 pub enum Actor {
-    Engine { plans: Box<Plans>, policy: Box<Policy>, workstation: Arc<Workstation> },
+    Engine {
+        plans: Box<Plans>,
+        policy: Box<Policy>,
+        workstation: Arc<Workstation>,
+    },
+    /// A chart or a kustomization that does not render, with why.
+    Broken(String),
     Command(Box<Session>),
     Function(Function),
 }
@@ -86,6 +100,11 @@ impl Actor {
                 let workstation = Arc::new(Workstation::new(cluster, play.seed)?);
                 Self::Engine { plans: Box::new(plans.clone()), policy: Box::new(play.policy.clone()), workstation }
             }
+            Subject::Rendered(rendering) => match rendering.plan(&play.cloud.name) {
+                Ok(plan) => Self::new(&Play { subject: &plan.into(), ..*play }, cluster)?,
+                Err(Unrendered::Broken(error)) => Self::Broken(error.to_string()),
+                Err(Unrendered::NoTool(error)) => return Err(Error::Render(error.to_string())),
+            },
             Subject::Command(command) => Self::Command(Box::new(Session::open(command, play.confinement, cluster)?)),
             Subject::Function(function) => Self::Function(function.clone()),
         })
@@ -120,8 +139,9 @@ impl Actor {
                 let ran = session.run(haste, stop).await?;
                 let outcome =
                     ran.code.map_or(Outcome::Hangs, |code| if code == 0 { Outcome::Succeeds } else { Outcome::Fails });
-                return Ok((in_own_words(outcome, ran.output), ran.timing));
+                return Ok((Ending { exit_code: ran.code, ..in_own_words(outcome, ran.output) }, ran.timing));
             }
+            Self::Broken(why) => return Ok((Ending::new(Outcome::Fails, Vec::new(), why.clone()), Timing::default())),
             Self::Engine { plans, policy, workstation } => {
                 run_engines(plans, policy, workstation.clone()).boxed_local()
             }
@@ -145,7 +165,7 @@ fn in_own_words(outcome: Outcome, output: String) -> Ending {
     let mut causes: Vec<_> = lines.filter_map(|line| Some(cause::recognise(line)?.0)).collect();
     causes.sort();
     causes.dedup();
-    Ending { outcome, causes, output }
+    Ending::new(outcome, causes, output)
 }
 
 async fn call(function: &Function, client: kube::Client) -> Ending {
@@ -179,5 +199,5 @@ async fn run_engines(plans: &Plans, policy: &Policy, host: Arc<dyn Host>) -> End
         Outcome::Fails
     };
     let output = reports.iter().map(Report::to_string).collect::<Vec<_>>().join("\n");
-    Ending { outcome, causes: failures().map(|failure| failure.cause).collect(), output }
+    Ending::new(outcome, failures().map(|failure| failure.cause).collect(), output)
 }

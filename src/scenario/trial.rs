@@ -8,9 +8,10 @@ use std::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Check, Checks, Ending, Expect, Origin, Outcome, RunResult, Scenario, Subject, Verdict,
-    checks::{Evidence, Judge, Trouble},
+    Check, Checks, Expect, Origin, Outcome, RunResult, Scenario, Subject, Verdict,
+    checks::{Evidence, Judge, Redactor, Trouble},
     play::{self, Play, Played},
+    timeline::Course,
 };
 use crate::{cloud::Cloud, cluster::real::Real, command::Confinement, fault::Fault, trace::Event, wire::BoxError};
 
@@ -119,6 +120,10 @@ impl Trial {
             let mut played = play.run().await?;
             result.record(&played);
             result.hold_to(&played, scenario.found.is_none().then_some(expect), "").await;
+            if !result.problems.is_empty() {
+                // What is to stay ready has been watched for longer.
+                result.trace = played.cluster.trace().entries();
+            }
             let bites = played.faults.is_empty() || played.faults.iter().any(|fault| fault.moot().is_none());
             Ok((Evidence::gather(&play, &mut played, &judge.baseline(), judge.checks()).await?, bites))
         });
@@ -129,10 +134,8 @@ impl Trial {
             }
             observed => observed?,
         };
-        result.ending = Some(Ending { output: run.redactor.redact(&run.ending.output), ..run.ending.clone() });
-        for remark in result.notes.iter_mut().chain(&mut result.assumptions) {
-            *remark = run.redactor.redact(remark);
-        }
+        result.ending = Some(run.ending.clone());
+        result.redact(&run.redactor);
         result.violations = judge.judge(&run)?;
         for violation in result.violations.clone() {
             let is_news = !violation.said.is_empty()
@@ -140,7 +143,11 @@ impl Trial {
             let quote = if is_news { format!("\n  {}", violation.said.replace('\n', "\n  ")) } else { String::new() };
             result.add(Verdict::Failed, format!("{violation}{quote}"));
         }
-        run.doubts.into_iter().for_each(|doubt| result.give_up(doubt));
+        run.doubts.iter().for_each(|doubt| result.give_up(doubt.clone()));
+        if !result.violations.is_empty() {
+            result.trace = run.whole_trace();
+        }
+        result.timeline = run.course.timeline(&result.trace, &run.redactor, result.problems.is_empty());
 
         let runs_here =
             |clouds: &Option<Vec<String>>| clouds.as_ref().map_or(bites, |clouds| clouds.contains(&self.cloud.name));
@@ -153,7 +160,9 @@ impl Trial {
                 played.cluster.lift_faults().await;
                 played.doubts().into_iter().for_each(|doubt| result.give_up(format!("control: {doubt}")));
                 if !result.problems.is_empty() {
-                    (result.ending, result.trace) = (Some(played.ending), played.cluster.trace().entries());
+                    (result.ending, result.trace) = (Some(played.ending.clone()), played.cluster.trace().entries());
+                    result.timeline = Course::of(&played).timeline(&result.trace, &run.redactor, false);
+                    result.redact(&run.redactor);
                 }
                 Ok(())
             })?;
@@ -199,19 +208,10 @@ impl Trial {
 
     fn blank_result(&self, real: Option<&Real>) -> RunResult {
         RunResult {
-            scenario: self.scenario.name.clone(),
-            cloud: self.cloud.name.clone(),
-            seed: self.seed,
-            verdict: Verdict::Skipped,
-            simulated_seconds: 0.0,
-            trace_digest: None,
-            ending: None,
-            problems: Vec::new(),
-            violations: Vec::new(),
-            notes: Vec::new(),
-            assumptions: Vec::new(),
+            about: self.scenario.about.clone(),
+            faults: self.scenario.faults.iter().chain(&self.more_faults).map(Fault::to_string).collect(),
             replay: self.replay_command(real),
-            trace: Vec::new(),
+            ..RunResult::blank(&self.scenario.name, &self.cloud.name, self.seed)
         }
     }
 
@@ -244,6 +244,13 @@ impl RunResult {
     fn give_up(&mut self, problem: String) {
         self.verdict = Verdict::Inconclusive;
         self.problems.insert(0, problem);
+    }
+
+    fn redact(&mut self, redactor: &Redactor) {
+        let output = self.ending.iter_mut().map(|ending| &mut ending.output);
+        for text in output.chain(&mut self.problems).chain(&mut self.notes).chain(&mut self.assumptions) {
+            *text = redactor.redact(text);
+        }
     }
 
     fn record(&mut self, played: &Played) {

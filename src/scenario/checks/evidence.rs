@@ -11,8 +11,9 @@ use crate::{
     command::Timing,
     fault::{Fault, Kind, Left, admin, object::is_ready},
     scenario::{
-        Ending, Outcome, Subject,
+        Ending, Outcome,
         play::{self, Play, Played},
+        timeline::Course,
     },
     trace::{Entry, Event, Sent},
 };
@@ -34,6 +35,9 @@ pub struct Evidence {
     pub timing: Timing,
     /// Up to the subject's end.
     pub trace: Vec<Entry>,
+    /// From there on, with the rerun.
+    pub afterwards: Vec<Entry>,
+    pub course: Course,
     /// The faults that struck, with their schedules filled in.
     pub struck: Vec<Struck>,
     /// What a success left.
@@ -84,7 +88,7 @@ impl Evidence {
             evidence.state = Some(state);
         }
         if checks.contains(&Check::Rerunnable) && evidence.calls_for_rerun(play, baseline, checks) {
-            if !matches!(play.subject, Subject::Engine(_)) {
+            if !play.subject.is_engine() {
                 evidence.replace_crashed_pods(&cluster).await?;
             }
             cluster.pass(SETTLING).await;
@@ -98,6 +102,7 @@ impl Evidence {
             evidence.rerun = Some(Rerun { ending, state });
         }
         evidence.redactor = evidence.secrets_in(play, &cluster, baseline);
+        (evidence.afterwards, evidence.course) = (cluster.trace().since(played.entries), Course::of(played));
         evidence.doubts = played.doubts();
         Ok(evidence)
     }
@@ -111,6 +116,8 @@ impl Evidence {
             took: played.took,
             timing: played.timing,
             trace,
+            afterwards: Vec::new(),
+            course: Course::of(played),
             struck: Vec::new(),
             state: None,
             unhealthy: Vec::new(),
@@ -118,6 +125,10 @@ impl Evidence {
             redactor: Redactor::default(),
             doubts: Vec::new(),
         }
+    }
+
+    pub fn whole_trace(&self) -> Vec<Entry> {
+        [&self.trace[..], &self.afterwards].concat()
     }
 
     pub fn succeeded(&self) -> bool {

@@ -23,7 +23,18 @@ use super::Subject;
 
 /// Something that a sound installer does. The gravest come first.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::EnumIter,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+    strum::Display,
+    strum::EnumIter,
 )]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
@@ -55,7 +66,7 @@ impl Check {
     /// Those that fail a run unless others are selected. Plain kubectl dies on a single 500, so only the engine is
     /// held to all six.
     pub fn usual(subject: &Subject) -> Checks {
-        let applies = |check: &Self| matches!(subject, Subject::Engine(_)) || *check <= Self::Discreet;
+        let applies = |check: &Self| subject.is_engine() || *check <= Self::Discreet;
         <Self as strum::IntoEnumIterator>::iter().filter(applies).collect()
     }
 }
