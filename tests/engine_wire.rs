@@ -14,8 +14,8 @@ use futures::future::BoxFuture;
 use jiff::Timestamp;
 use kubesquall::{
     cause::Cause,
-    engine::{self, Options, Plan, Report},
-    host::{Host, Output, Program, System},
+    engine::{self, Options, Plan, Policy, Report},
+    host::{Host, Lock, Output, Program, System},
     input::{self, Source},
     trace::Event,
     wire::Socket,
@@ -87,6 +87,26 @@ impl Host for Machine {
 
     fn write(&self, path: &Path, content: &[u8], executable: bool) -> io::Result<()> {
         self.system.write(path, content, executable)
+    }
+
+    fn write_private(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        self.system.write_private(path, content)
+    }
+
+    fn append(&self, path: &Path, content: &[u8], durably: bool) -> io::Result<()> {
+        self.system.append(path, content, durably)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<std::path::PathBuf>> {
+        self.system.list(folder)
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        self.system.remove(path)
+    }
+
+    fn lock(&self, path: &Path) -> io::Result<Lock> {
+        self.system.lock(path)
     }
 
     fn is_executable(&self, path: &Path) -> bool {
@@ -174,7 +194,7 @@ async fn tokens_written_with(server: &MockServer) -> Vec<String> {
 
 async fn run(machine: &Arc<Machine>, policy: &str) -> Report {
     let plan = Plan::parse(&Source::new("plan.yaml", PLAN), Path::new("")).unwrap();
-    let options = Options { policy: input::parse(policy, "policy").unwrap(), ..Options::default() };
+    let options = Options { policy: Policy { journal: false, ..input::parse(policy, "policy").unwrap() }, ..Options::default() };
     engine::run(machine.clone(), &plan, &options).await
 }
 

@@ -79,6 +79,8 @@ impl Cause {
                  unseal-key-1 and so on. If not, and Vault holds nothing that you need, delete its storage and its \
                  pod yourself. Then run again."
             }
+            JournalUnusable => "Make room for it, or name a folder that can be written with --state. Then run again.",
+            AlreadyRunning => "Wait for that run, or end it. Its lock goes with it, so there is nothing to remove.",
             Unknown => "Act on the message above, then run again.",
         }
     }

@@ -109,6 +109,10 @@ pub enum Cause {
     ServiceRefuses,
     /// Vault is initialised, and its keys are not where they should be.
     VaultKeysLost,
+    /// The journal cannot be read or written, or belongs to another plan or cluster.
+    JournalUnusable,
+    /// Another run of the plan holds its journal.
+    AlreadyRunning,
     /// Nothing above fits; the evidence holds the server's own words.
     Unknown,
 }

@@ -79,7 +79,8 @@ impl Bootstrap {
             .map(split)
             .collect::<Option<_>>()
             .ok_or_else(|| super::Stop::bad_input("--input takes NAME=VALUE"))?;
-        self.common.run(&Plan::load(&self.plan)?, Options { inputs, inputs_file: self.inputs, ..Options::default() })
+        let plan = Plan::built_in(&self.plan).unwrap_or_else(|| Plan::load(&self.plan))?;
+        self.common.run(&plan, Options { inputs, inputs_file: self.inputs, ..Options::default() })
     }
 }
 

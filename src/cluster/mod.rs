@@ -1,6 +1,7 @@
 //! A cluster with the fault layer in front of it, and the ways to reach it.
 
 mod client;
+mod disk;
 mod kubeconfig;
 mod listener;
 mod naps;

@@ -1,10 +1,10 @@
 //! The machine that an in-process subject runs on. Nothing on it is real.
 
 use std::{
-    collections::BTreeMap,
+    future::pending,
     io,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, atomic::{AtomicU32, Ordering}},
 };
 
 use futures::future::BoxFuture;
@@ -15,24 +15,27 @@ use tokio::task::JoinSet;
 
 use super::{
     Cluster, Error,
+    disk::Disk,
     kubeconfig::{IN_MEMORY_SERVER, Kubeconfig},
     programs,
 };
 use crate::{
-    fault::Layer,
-    host::{Host, Output, Program},
+    fault::{Layer, stage::Condition},
+    host::{Host, Lock, Output, Program},
     trace::Event,
     wire::Socket,
 };
 
+const HOME: &str = "/home/user";
 const KUBECONFIG: &str = "/home/user/.kube/config";
 
 pub struct Workstation {
     cluster: Cluster,
     layer: Arc<Layer>,
     kubeconfig: Kubeconfig,
-    /// Each with whether it is executable.
-    files: Mutex<BTreeMap<PathBuf, (Vec<u8>, bool)>>,
+    disk: Disk,
+    /// How many effects its subjects have begun.
+    effects: AtomicU32,
     rng: Mutex<fastrand::Rng>,
     tasks: Mutex<JoinSet<()>>,
 }
@@ -43,12 +46,28 @@ impl Workstation {
         let kubeconfig = Kubeconfig::new(&layer.stage, IN_MEMORY_SERVER, None).map_err(Error::Credentials)?;
         // Not the simulator's own sequence, which starts from the same seed.
         let rng = Mutex::new(fastrand::Rng::with_seed(!seed));
-        Ok(Self { cluster: cluster.clone(), layer, kubeconfig, files: Mutex::default(), rng, tasks: Mutex::default() })
+        let (effects, tasks) = Default::default();
+        Ok(Self { cluster: cluster.clone(), layer, kubeconfig, disk: Disk::new(), effects, rng, tasks })
     }
 
     /// Saves a file, as a person at the machine would.
     pub fn save(&self, path: &Path, content: Vec<u8>) {
-        self.files.lock().insert(path.into(), (content, false));
+        self.disk.write(path, &content, false);
+    }
+
+    /// Lets a real folder or file be read on it. What is written there stays in memory.
+    pub fn show(&self, real: PathBuf) {
+        self.disk.show(real);
+    }
+
+    /// Never returns if a fault kills the subject at this effect.
+    async fn survive(&self, effect: u32, stored: bool) {
+        let (stage, fatal) = (&self.layer.stage, Condition::KillAtEffect { effect, stored });
+        let doing = format!("killed the subject {} effect {effect}", if stored { "after" } else { "before" });
+        if stage.meet(&doing, |condition| (*condition == fatal).then_some(())).is_some() {
+            stage.kill.notify_one();
+            pending().await
+        }
     }
 
     /// Ends whatever the subject left running.
@@ -82,20 +101,40 @@ impl Host for Workstation {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let content = match path == Path::new(KUBECONFIG) {
-            true => self.kubeconfig.text(&self.layer.stage).map(String::into_bytes),
-            false => self.files.lock().get(path).map(|(content, _)| content.clone()),
-        };
-        content.ok_or_else(|| Errno::NOENT.into())
+        match path == Path::new(KUBECONFIG) {
+            true => self.kubeconfig.text(&self.layer.stage).map(String::into_bytes).ok_or_else(|| Errno::NOENT.into()),
+            false => self.disk.read(path),
+        }
     }
 
     fn write(&self, path: &Path, content: &[u8], executable: bool) -> io::Result<()> {
-        self.files.lock().insert(path.into(), (content.into(), executable));
+        self.disk.write(path, content, executable);
         Ok(())
     }
 
+    fn write_private(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        self.write(path, content, false)
+    }
+
+    fn append(&self, path: &Path, content: &[u8], _durably: bool) -> io::Result<()> {
+        self.disk.append(path, content)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        self.disk.list(folder)
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        self.disk.remove(path);
+        Ok(())
+    }
+
+    fn lock(&self, path: &Path) -> io::Result<Lock> {
+        self.disk.lock(path)
+    }
+
     fn is_executable(&self, path: &Path) -> bool {
-        self.files.lock().get(path).is_some_and(|(_, executable)| *executable)
+        self.disk.is_executable(path)
     }
 
     fn authorities(&self) -> Vec<u8> {
@@ -103,7 +142,11 @@ impl Host for Workstation {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        (name == "KUBECONFIG").then(|| KUBECONFIG.into())
+        match name {
+            "HOME" => Some(HOME.into()),
+            "KUBECONFIG" => Some(KUBECONFIG.into()),
+            _ => None,
+        }
     }
 
     fn random(&self) -> f64 {
@@ -120,5 +163,17 @@ impl Host for Workstation {
 
     fn record(&self, event: Event) {
         self.layer.observe(event);
+    }
+
+    fn before_effect(&self) -> BoxFuture<'_, u32> {
+        let effect = self.effects.fetch_add(1, Ordering::Relaxed) + 1;
+        Box::pin(async move {
+            self.survive(effect, false).await;
+            effect
+        })
+    }
+
+    fn after_effect(&self, effect: u32) -> BoxFuture<'_, ()> {
+        Box::pin(self.survive(effect, true))
     }
 }

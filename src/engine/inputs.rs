@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     io,
+    path::PathBuf,
     time::Duration,
 };
 
@@ -10,70 +11,50 @@ use serde::Deserialize;
 use tokio::time::{Instant, sleep};
 
 use super::{
-    json::{descendants, edit_strings},
-    object::Object,
+    folder::absolute,
+    references::Reference,
+    runner::Run,
     problem::{Problem, Result},
     step::Step,
 };
-use crate::{cause::Cause, input::Source, trace::StepState};
-
-const OPENING: &str = "${inputs.";
+use crate::{cause::Cause, input::{OneOrMany, Source}, trace::StepState};
 
 /// A file cannot be watched through the host, and a person is not in a hurry.
 const REREAD: Duration = Duration::from_secs(1);
 
 /// An input, as its plan declares it.
 #[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Declaration {
     /// What it is, for whoever must supply it.
     pub about: Option<String>,
     /// Whether its value must stay out of events and reports.
     pub secret: bool,
     pub default: Option<String>,
+    /// The values that it may have; any, if there are none.
+    pub one_of: OneOrMany,
+    /// Whether a value that is given counts from the working folder, and not from the plan's.
+    pub path: bool,
 }
 
-/// The names of the inputs that a text refers to.
-pub fn references(text: &str) -> impl Iterator<Item = &str> {
-    text.split(OPENING).skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
-}
-
-fn substitute(text: &str, values: &BTreeMap<String, String>) -> String {
-    let mut pieces = text.split(OPENING);
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |done, piece| {
-        match piece.split_once('}').and_then(|(name, rest)| Some((values.get(name)?, rest))) {
-            Some((value, rest)) => done + value + rest,
-            None => done + OPENING + piece,
-        }
-    })
+impl Declaration {
+    /// Where a given value leads, if it is a path and not a URL or git's `user@host:path`.
+    pub fn as_path(&self, value: &str) -> Option<PathBuf> {
+        let is_remote = value.split('/').next().is_some_and(|first| first.contains(':'));
+        (self.path && !value.is_empty() && !is_remote).then(|| absolute(value.as_ref()))
+    }
 }
 
 impl Step {
-    /// The text with its inputs filled in.
-    pub fn fill(&self, text: &str) -> String {
-        substitute(text, &self.run.inputs.lock())
-    }
-
-    /// The objects with their inputs filled in. Those that use none are not copied.
-    pub fn fill_objects(&self, objects: &[Object]) -> Vec<Object> {
-        let uses_inputs = |object: &Object| {
-            !self.declared().inputs.is_empty()
-                && descendants(&object.value).any(|value| value.as_str().is_some_and(|text| text.contains(OPENING)))
-        };
-        let filled = |object: &Object| object.edited(|value| edit_strings(value, &|text| *text = self.fill(text)));
-        objects.iter().map(|object| if uses_inputs(object) { filled(object) } else { object.clone() }).collect()
-    }
-
     /// Holds the step until its inputs have values. While it is blocked, it lists all that the whole plan lacks.
     pub async fn await_inputs(&self) -> Result {
         let deadline = Instant::now() + self.policy().inputs_wait.0;
         loop {
-            let file_trouble = self.gather_inputs();
-            if self.declared().inputs.iter().all(|name| self.run.inputs.lock().contains_key(name)) {
+            let trouble = self.run.gather_inputs();
+            if self.run.lacking(self.run.wanted_by(self.declared())).is_empty() {
                 return Ok(());
             }
-            let problem = self.missing_inputs().shown_by(file_trouble);
+            let problem = self.run.missing_inputs().shown_by(trouble);
             let Some(file) = &self.run.options.inputs_file else { return Err(problem) };
             if Instant::now() >= deadline {
                 return Err(
@@ -84,31 +65,44 @@ impl Step {
             sleep(REREAD).await;
         }
     }
+}
 
-    /// Takes in the values that have been given so far. One that a step may have used is never changed.
-    fn gather_inputs(&self) -> Option<String> {
-        let (from_file, trouble) =
+impl Run {
+    /// Takes in the values that have been given so far, and says what is wrong with any. One that a step may have
+    /// used is never changed.
+    pub fn gather_inputs(&self) -> Vec<String> {
+        let (from_file, file_trouble) =
             self.read_inputs_file().map_or_else(|trouble| (BTreeMap::new(), Some(trouble)), |values| (values, None));
-        let mut known = self.run.inputs.lock();
-        for (name, declaration) in &self.run.plan.0.inputs {
-            let written = from_file.get(name).and_then(Option::as_ref);
+        let (mut known, mut troubles) = (self.inputs.lock(), Vec::from_iter(file_trouble.clone()));
+        for (name, declaration) in &self.plan.0.inputs {
+            let given = self.options.inputs.get(name).or(from_file.get(name).and_then(Option::as_ref));
+            let given = given.map(|value| declaration.as_path(value).map_or(value.clone(), |path| path.display().to_string()));
             // A file that does not parse may be hiding a value that is meant to replace the default.
-            let default = declaration.default.as_ref().filter(|_| trouble.is_none());
-            if let Some(value) =
-                self.run.options.inputs.get(name).or(written).or(default).filter(|_| !known.contains_key(name))
-            {
-                if declaration.secret {
-                    self.run.redactor.hide(value);
-                }
-                known.insert(name.clone(), value.clone());
+            let default = declaration.default.clone().filter(|_| file_trouble.is_none());
+            let Some(value) = given.or(default).filter(|_| !known.contains_key(name)) else { continue };
+            if declaration.secret {
+                self.redactor.hide(&value);
+            }
+            match &declaration.one_of.0 {
+                choices if choices.is_empty() || choices.contains(&value) => drop(known.insert(name.clone(), value)),
+                choices => troubles.push(format!("{name} cannot be `{value}`; it is one of {}", choices.join(", "))),
             }
         }
-        trouble
+        troubles
+    }
+
+    /// The inputs among `wanted` that have no value.
+    pub fn lacking(&self, wanted: impl IntoIterator<Item = Reference>) -> BTreeSet<String> {
+        let lacking = |wanted| match wanted {
+            Reference::Input(name) if !self.inputs.lock().contains_key(&name) => Some(name),
+            _ => None,
+        };
+        wanted.into_iter().filter_map(lacking).collect()
     }
 
     fn read_inputs_file(&self) -> std::result::Result<BTreeMap<String, Option<String>>, String> {
-        let Some(path) = &self.run.options.inputs_file else { return Ok(BTreeMap::new()) };
-        let bytes = match self.host().read(path) {
+        let Some(path) = &self.options.inputs_file else { return Ok(BTreeMap::new()) };
+        let bytes = match self.host.read(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(BTreeMap::new()),
             read => read.map_err(|error| format!("{} cannot be read: {error}", path.display()))?,
         };
@@ -119,24 +113,12 @@ impl Step {
             .map_err(|error| format!("{}:{}: expected `name: value` pairs", path.display(), error.line.unwrap_or(1)))
     }
 
-    fn missing_inputs(&self) -> Problem {
-        let (plan, known) = (&self.run.plan.0, self.run.inputs.lock());
-        let used = plan.steps.iter().flat_map(|step| &step.inputs);
-        let missing: BTreeSet<&str> = used.filter(|name| !known.contains_key(*name)).map(String::as_str).collect();
-        let described =
-            missing.iter().filter_map(|name| Some(format!("{name}: {}", plan.inputs[*name].about.as_ref()?)));
-        let names = missing.iter().copied().collect::<Vec<_>>().join(", ");
+    pub fn missing_inputs(&self) -> Problem {
+        let plan = &self.plan.0;
+        let missing = self.lacking(plan.steps.iter().flat_map(|step| self.wanted_by(step)));
+        let described = missing.iter().filter_map(|name| Some(format!("{name}: {}", plan.inputs[name].about.as_ref()?)));
+        let names = missing.iter().cloned().collect::<Vec<_>>().join(", ");
         Problem::lasting(Cause::InputMissing, format!("these inputs have no value: {names}")).shown_by(described)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_value_is_not_itself_expanded_and_shell_variables_stay() {
-        let values = BTreeMap::from([("a".into(), "${inputs.b}".into()), ("b".into(), "2".into())]);
-        assert_eq!(substitute("${HOME} ${inputs.a}-${inputs.b} ${inputs.", &values), "${HOME} ${inputs.b}-2 ${inputs.");
-    }
-}

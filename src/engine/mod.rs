@@ -14,9 +14,12 @@
 mod api;
 mod connection;
 mod flight;
+mod folder;
 mod inputs;
 mod install;
+mod journal;
 mod json;
+mod loader;
 mod object;
 mod outside;
 mod plan;
@@ -24,11 +27,13 @@ mod policy;
 mod preflight;
 mod problem;
 mod redact;
+mod references;
 mod report;
 mod retry;
 mod runner;
 mod step;
 mod steps;
+mod values;
 mod wait;
 
 use std::{collections::BTreeMap, path::PathBuf};
@@ -53,4 +58,6 @@ pub struct Options {
     pub kubeconfig: Option<PathBuf>,
     /// The context, instead of the kubeconfig's current one.
     pub context: Option<String>,
+    /// The folder for the journal and `${plan.state}`, instead of one under `~/.local/state/kubesquall`.
+    pub state: Option<PathBuf>,
 }

@@ -127,6 +127,11 @@ impl Object {
         if is_account_token { Stage::Wiring } else { Stage::of(self.built_in_kind()) }
     }
 
+    /// Whether it is a Job that the cluster deletes once it has finished.
+    pub fn expires(&self) -> bool {
+        self.built_in_kind() == "Job" && !self.value["spec"]["ttlSecondsAfterFinished"].is_null()
+    }
+
     /// The kinds that it defines, if it is a CRD.
     pub fn defines(&self) -> Vec<Resource> {
         if self.built_in_kind() == "CustomResourceDefinition" { served_by(&self.value["spec"]) } else { Vec::new() }

@@ -10,16 +10,21 @@ use std::{
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use super::loader::Loader;
 use super::{
-    inputs::{self, Declaration},
-    json::descendants,
+    folder::{Folder, absolute},
+    inputs::Declaration,
+    json::items,
     object::Object,
+    references::Reference,
     steps::{self, Action, StepFile},
+    values::{Values, ValuesFile, When},
 };
 use crate::{
     input::{InputError, Source, Spanned},
-    manifest::{self, Manifest, Origin},
+    manifest::{self, Manifest},
     period::Period,
+    yaml,
 };
 
 /// Steps and what they need, with every manifest read and checked. Clones share it.
@@ -27,9 +32,28 @@ use crate::{
 pub struct Plan(pub(super) Arc<Contents>);
 
 pub struct Contents {
+    /// What tells its journals from other plans': its file's path, or its built-in name.
+    pub identity: String,
+    pub folder: Folder,
+    /// The text that picks the journal, in place of the cluster's address.
+    pub instance: Option<String>,
+    pub journaling: Journaling,
+    /// False for manifests that were not written for a plan.
+    pub fills_manifests: bool,
     pub inputs: BTreeMap<String, Declaration>,
+    pub values: Values,
     /// Each stands after those that it needs.
     pub steps: Vec<Declared>,
+}
+
+/// How much a plan depends on its journal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Journaling {
+    Required,
+    /// It only keeps expired Jobs from running again.
+    Helpful,
+    /// The cluster shows all that a rerun must know.
+    Needless,
 }
 
 /// A step of a plan.
@@ -39,8 +63,12 @@ pub struct Declared {
     pub needs: Vec<usize>,
     pub namespace: Option<String>,
     pub timeout: Option<Period>,
-    /// The inputs that it uses.
-    pub inputs: BTreeSet<String>,
+    pub when: Option<When>,
+    pub once: bool,
+    /// What it refers to, apart from its `when`.
+    pub uses: BTreeSet<Reference>,
+    /// As it is written, to tell whether it has changed.
+    pub text: Value,
     pub action: Box<dyn Action>,
 }
 
@@ -50,42 +78,58 @@ struct PlanFile {
     #[serde(default, rename = "about")]
     _about: Option<String>,
     namespace: Option<Spanned<String>>,
+    instance: Option<Spanned<String>>,
     #[serde(default)]
     inputs: BTreeMap<String, Option<Declaration>>,
+    #[serde(default)]
+    values: ValuesFile,
     steps: Spanned<Vec<StepFile>>,
 }
 
 impl Plan {
     /// Reads a plan, and the manifests that it names, whose paths start from its folder.
     pub fn load(path: &Path) -> Result<Self, InputError> {
-        Self::parse(&Source::read(path)?, path.parent().unwrap_or(Path::new("")))
+        let identity = path.canonicalize().unwrap_or_else(|_| absolute(path)).display().to_string();
+        Self::read(&Source::read(path)?, Folder::Disk(path.parent().unwrap_or(Path::new("")).into()), identity)
+    }
+
+    /// The built-in plan of that name, such as `platform`. A file of the same name is `./platform`.
+    pub fn built_in(name: impl AsRef<Path>) -> Option<Result<Self, InputError>> {
+        let name = name.as_ref().to_str()?;
+        Folder::built_in(name).map(|(folder, source)| Self::read(&source, folder, name.into()))
     }
 
     /// Reads a plan from text. The paths of its manifests start from `folder`.
     pub fn parse(source: &Source, folder: &Path) -> Result<Self, InputError> {
+        let identity = absolute(&folder.join(&**source.name())).display().to_string();
+        Self::read(source, Folder::Disk(folder.into()), identity)
+    }
+
+    fn read(source: &Source, folder: Folder, identity: String) -> Result<Self, InputError> {
         let file: PlanFile = source.parse()?;
         if file.steps.value.is_empty() {
             return Err(source.error_at(&file.steps, "expected at least one step"));
         }
         let inputs =
             file.inputs.into_iter().map(|(name, declaration)| (name, declaration.unwrap_or_default())).collect();
-        let written = in_order_of_need(source, file.steps.value)?;
-        let positions: BTreeMap<String, usize> = written.iter().map(|step| step.name.value.clone()).zip(0..).collect();
-        let declare = |mut step: StepFile| {
-            let mut loader =
-                Loader { source, folder, declared: &inputs, used: BTreeSet::new(), line: line_of(&step.name) };
-            let namespace = step
-                .namespace
-                .take()
-                .or(file.namespace.clone())
-                .map(|namespace| loader.at(&namespace).text(&namespace.value));
-            let (name, timeout) = (step.name.value.clone(), step.timeout);
-            let needs = step.needs().map(|need| positions[need]).collect();
-            let action = step.action(&mut loader)?;
-            Ok(Declared { name, needs, namespace: namespace.transpose()?, timeout, inputs: loader.used, action })
-        };
-        let steps = written.into_iter().map(declare).collect::<Result<_, InputError>>()?;
-        Ok(Self(Arc::new(Contents { inputs, steps })))
+        let values = Values::load(file.values, source, &inputs)?;
+        let mut plan = Contents { inputs, values, ..Contents::new(identity, folder) };
+        if let Some(instance) = &file.instance {
+            let mut loader = Loader::new(source, &plan, &[]);
+            let text = loader.at(instance).text(&instance.value)?;
+            if !loader.used.iter().all(|used| matches!(used, Reference::Input(name) if !plan.inputs[name].secret)) {
+                return Err(loader.error("`instance` can refer only to inputs that are not secret"));
+            }
+            plan.instance = Some(text);
+        }
+        let whole = yaml::documents(source.text()).ok().and_then(|documents| documents.into_iter().next());
+        let whole = whole.map(|document| document.value).unwrap_or_default();
+        for step in in_order_of_need(source, file.steps.value)? {
+            let text = items(&whole["steps"]).iter().find(|text| text["name"] == step.name.value);
+            let declared = plan.declare(step, source, file.namespace.clone(), text.cloned().unwrap_or_default())?;
+            plan.steps.push(declared);
+        }
+        Ok(Self(Arc::new(plan)))
     }
 
     /// A plan of one step, named `apply`, for files, folders or `-`. `namespace` is for objects that name none.
@@ -104,14 +148,27 @@ impl Plan {
         namespace: Option<String>,
         wait: bool,
     ) -> Result<Self, InputError> {
-        let mut steps = Vec::new();
+        let (mut steps, mut expiring) = (Vec::new(), Vec::new());
         for (name, manifests) in groups {
-            let objects = manifests.into_iter().map(Object::new).collect::<Result<_, _>>()?;
+            let objects: Vec<_> = manifests.into_iter().map(Object::new).collect::<Result<_, _>>()?;
+            expiring.extend(objects.iter().filter(|object| object.expires()).map(|job| job.name().to_owned()));
             let (needs, action) = (Vec::from_iter(steps.len().checked_sub(1)), steps::applying(objects, wait));
-            let namespace = namespace.clone();
-            steps.push(Declared { name, needs, namespace, timeout: None, inputs: BTreeSet::new(), action });
+            let (namespace, (timeout, when, once, uses, text)) = (namespace.clone(), Default::default());
+            steps.push(Declared { name, needs, namespace, timeout, when, once, uses, text, action });
         }
-        Ok(Self(Arc::new(Contents { inputs: BTreeMap::new(), steps })))
+        let journaling = if expiring.is_empty() { Journaling::Needless } else { Journaling::Helpful };
+        let plan = Contents::new(format!("apply.{}", expiring.join("+")), Folder::Disk(PathBuf::new()));
+        Ok(Self(Arc::new(Contents { journaling, fills_manifests: false, steps, ..plan })))
+    }
+
+    /// What it may read of this machine with these inputs: its folder, and the inputs that are paths.
+    pub(crate) fn paths(&self, inputs: &BTreeMap<String, String>) -> Vec<PathBuf> {
+        let own = match &self.0.folder {
+            Folder::Disk(folder) if self.0.fills_manifests => Some(absolute(folder)),
+            _ => None,
+        };
+        let given = self.0.inputs.iter().filter_map(|(name, declaration)| declaration.as_path(inputs.get(name)?));
+        own.into_iter().chain(given).collect()
     }
 
     /// The names of its steps, each after those that it needs.
@@ -131,8 +188,48 @@ impl fmt::Debug for Plan {
     }
 }
 
-fn line_of<T>(value: &Spanned<T>) -> usize {
-    value.referenced.line() as usize
+impl Contents {
+    fn new(identity: String, folder: Folder) -> Self {
+        let (instance, inputs, values, steps) = Default::default();
+        let (journaling, fills_manifests) = (Journaling::Required, true);
+        Self { identity, folder, instance, journaling, fills_manifests, inputs, values, steps }
+    }
+
+    /// The steps that are done before one with these needs starts.
+    pub fn before(&self, needs: &[usize]) -> BTreeSet<usize> {
+        let (mut all, mut unvisited) = (BTreeSet::new(), needs.to_vec());
+        while let Some(index) = unvisited.pop() {
+            if all.insert(index) {
+                unvisited.extend(&self.steps[index].needs);
+            }
+        }
+        all
+    }
+
+    fn declare(
+        &self,
+        mut step: StepFile,
+        source: &Source,
+        namespace: Option<Spanned<String>>,
+        text: Value,
+    ) -> Result<Declared, InputError> {
+        let position = |need: &String| self.steps.iter().position(|earlier| earlier.name == *need);
+        let needs: Vec<usize> = step.needs().filter_map(position).collect();
+        let mut loader = Loader::new(source, self, &needs);
+        let when = step.when.take();
+        if let Some(when) = &when {
+            loader.at(&step.name).at(when).text(&when.value.text)?;
+            if !when.value.is_valid() {
+                return Err(loader.error("expected exactly one of `is` and `is-not`"));
+            }
+            loader.used.clear();
+        }
+        let namespace = step.namespace.take().or(namespace).map(|namespace| loader.at(&namespace).text(&namespace.value));
+        let (name, timeout, once, when) = (step.name.value.clone(), step.timeout, step.once, when.map(|when| when.value));
+        loader.at(&step.name);
+        let action = step.action(&mut loader)?;
+        Ok(Declared { name, needs, namespace: namespace.transpose()?, timeout, when, once, uses: loader.used, text, action })
+    }
 }
 
 /// Checks names and needs, and moves each step behind those that it needs.
@@ -166,69 +263,3 @@ fn in_order_of_need(source: &Source, mut steps: Vec<StepFile>) -> Result<Vec<Ste
     ))
 }
 
-/// What a kind of step reads its part of a plan with. It notes the inputs that the step uses.
-pub struct Loader<'a> {
-    source: &'a Source,
-    folder: &'a Path,
-    declared: &'a BTreeMap<String, Declaration>,
-    used: BTreeSet<String>,
-    line: usize,
-}
-
-impl Loader<'_> {
-    /// Makes later errors point at this value.
-    pub fn at<T>(&mut self, value: &Spanned<T>) -> &mut Self {
-        self.line = line_of(value);
-        self
-    }
-
-    pub fn error(&self, message: impl Into<String>) -> InputError {
-        self.source.error_on_line(self.line, message)
-    }
-
-    /// The plan's folder, in a form that holds wherever a program runs.
-    pub fn folder(&self) -> PathBuf {
-        std::path::absolute(self.folder.join(".")).unwrap_or_else(|_| self.folder.into())
-    }
-
-    /// A text that may refer to inputs.
-    pub fn text(&mut self, text: &str) -> Result<String, InputError> {
-        self.note_inputs(text, |loader, message| loader.error(message))?;
-        Ok(text.to_owned())
-    }
-
-    /// The objects in files and folders.
-    pub fn files(&mut self, paths: &[String]) -> Result<Vec<Object>, InputError> {
-        let paths: Vec<PathBuf> = paths.iter().map(|path| self.folder.join(path)).collect();
-        let manifests = manifest::load(&paths).map_err(|error| match error.line {
-            Some(_) => error,
-            None => self.error(error.to_string()),
-        })?;
-        self.objects(manifests)
-    }
-
-    /// The object or list that is written in the plan itself.
-    pub fn inline(&mut self, value: Value) -> Result<Vec<Object>, InputError> {
-        self.objects(manifest::from_value(value, &Origin { file: self.source.name().clone(), line: self.line })?)
-    }
-
-    fn objects(&mut self, manifests: Vec<Manifest>) -> Result<Vec<Object>, InputError> {
-        for manifest in &manifests {
-            for text in descendants(&manifest.value).filter_map(Value::as_str) {
-                self.note_inputs(text, |_, message| manifest.origin.error(message))?;
-            }
-        }
-        manifests.into_iter().map(Object::new).collect()
-    }
-
-    fn note_inputs(&mut self, text: &str, error: impl Fn(&Self, String) -> InputError) -> Result<(), InputError> {
-        for name in inputs::references(text) {
-            if !self.declared.contains_key(name) {
-                return Err(error(self, format!("unknown input `{name}`"))
-                    .expecting(name, self.declared.keys().map(String::as_str)));
-            }
-            self.used.insert(name.to_owned());
-        }
-        Ok(())
-    }
-}

@@ -61,6 +61,8 @@ pub struct Policy {
     pub fallback_images: bool,
     /// Whether steps go on after one that they do not need has failed.
     pub independent_steps: bool,
+    /// Whether a journal is kept. Without one, a run knows nothing of those before it.
+    pub journal: bool,
     /// How many writes a step has in flight at once.
     pub concurrency: std::num::NonZeroU8,
 }
@@ -104,6 +106,7 @@ impl Default for Policy {
             settle: Period::seconds(10),
             fallback_images: true,
             independent_steps: true,
+            journal: true,
             concurrency: const { std::num::NonZeroU8::new(12).unwrap() },
         }
     }

@@ -12,6 +12,7 @@ use super::{
     json::{items, text},
     object::{Object, Stage, served_by},
     problem::{Problem, Result},
+    runner::Errand,
     step::Step,
 };
 use crate::{cause::Cause, input};
@@ -22,14 +23,15 @@ const LISTED: usize = 12;
 impl Step {
     /// Checks that every kind in the whole plan is served, or may come to be. The first write of a run waits for this.
     pub async fn preflight(&self) -> Result {
-        if !self.policy().preflight {
+        if !self.policy().preflight || self.run.errand == Errand::Destroy {
             return Ok(());
         }
         if let Some(verdict) = self.run.preflight.lock().clone() {
             return verdict;
         }
         let catalogue = self.catalogue().await?;
-        let objects: Vec<&Object> = self.run.plan.0.steps.iter().flat_map(|step| step.action.objects()).collect();
+        let due = self.run.plan.0.steps.iter().filter(|step| self.run.applies(step) != Some(false));
+        let objects: Vec<&Object> = due.flat_map(|step| step.action.objects()).collect();
         let mut refused = unaccounted_for(&objects, &catalogue);
         let awaits_others = self.run.plan.0.steps.iter().any(|step| step.action.awaits_others());
         if awaits_others || may_create_crds(&objects) {

@@ -1,6 +1,6 @@
 //! How a run ended, for people and for programs.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 use serde::Serialize;
 
@@ -24,6 +24,8 @@ pub struct Outcome {
     pub name: String,
     /// Done, failed, blocked or skipped.
     pub state: StepState,
+    /// How long it ran, without its wait for other steps.
+    pub took: Duration,
 }
 
 /// Why a step did not finish.

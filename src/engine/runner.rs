@@ -1,21 +1,31 @@
 //! Running the steps of a plan, each as soon as those that it needs are done.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, AtomicUsize},
+    },
+    time::Duration,
+};
 
 use futures::{
     FutureExt, TryFutureExt,
     channel::oneshot,
-    future::{Shared, join_all, try_join, try_join_all},
+    future::{BoxFuture, join_all, try_join, try_join_all},
 };
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use super::{
     Failure, Options, Outcome, Plan, Report,
     api::Catalogue,
     connection::Connection,
     flight::SingleFlight,
+    journal::{Cluster, Journal},
     problem::{Problem, Result},
     redact::Redactor,
+    references::Reference,
     step::Step,
 };
 use crate::{
@@ -39,70 +49,177 @@ pub struct Run {
     /// The verdict on the whole plan, once there is one.
     pub preflight: Mutex<Option<Result>>,
     pub inputs: Mutex<BTreeMap<String, String>>,
+    pub outputs: Mutex<BTreeMap<Reference, String>>,
+    /// The steps whose `when` did not hold.
+    pub passed_over: Mutex<BTreeSet<String>>,
+    pub errand: Errand,
+    pub journal: OnceLock<Result<Journal>>,
+    pub cluster: SingleFlight<Cluster>,
+    /// Whether an answer that is given only once could not be journaled, so that nothing may stop it being stored.
+    pub holds_only_copy: AtomicBool,
+    /// How many child tools have been given a kubeconfig.
+    pub children: AtomicUsize,
     report: Mutex<Report>,
+}
+
+/// What a run is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Errand {
+    Bootstrap,
+    Destroy,
+    /// It reads the journal, and changes nothing.
+    Look,
+}
+
+/// Why a step did not finish.
+pub enum Stop {
+    /// It waited for this step.
+    Needs(String),
+    Problem(Problem),
+}
+
+impl From<Problem> for Stop {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}
+
+/// Ends when the steps that one waits for have let it start.
+pub type Turn = BoxFuture<'static, std::result::Result<(), Stop>>;
+
+/// Frees the journal when a run ends or is dropped, though tasks of its own may linger.
+pub struct Closing(pub Arc<Run>);
+
+impl Drop for Closing {
+    fn drop(&mut self) {
+        self.0.journal.get().into_iter().flatten().for_each(Journal::close);
+    }
 }
 
 /// Runs a plan to its end. It needs a tokio runtime, whose clock may be paused.
 pub async fn run(host: Arc<dyn Host>, plan: &Plan, options: &Options) -> Report {
-    let run = Arc::new(Run::new(host, plan.clone(), Arc::new(options.clone())));
-    run.note_unknown_inputs();
-    let declared = &plan.0.steps;
-    let (senders, released): (Vec<_>, Vec<_>) =
-        declared.iter().map(|_| oneshot::channel()).map(|(sender, receiver)| (sender, receiver.shared())).unzip();
-    let steps = senders.into_iter().enumerate().map(|(index, sender)| {
+    let Closing(run) = &Closing(Run::new(host, plan, options, Errand::Bootstrap));
+    let needs = |index: usize| {
         let previous = index.checked_sub(1).filter(|_| !options.policy.independent_steps);
-        let needs = declared[index]
-            .needs
-            .iter()
-            .copied()
-            .chain(previous)
-            .map(|need| (&*declared[need].name, released[need].clone()));
-        run_step(Step::new(run.clone(), index, sender), needs.collect())
-    });
-    let steps = join_all(steps.collect::<Vec<_>>()).await;
-    Report { steps, ..std::mem::take(&mut *run.report.lock()) }
-}
-
-enum Stop<'a> {
-    Needs(&'a str),
-    Problem(Problem),
-}
-
-async fn run_step(step: Step, needs: Vec<(&str, Shared<oneshot::Receiver<()>>)>) -> Outcome {
-    let mut needed = Vec::new();
-    for (name, released) in needs {
-        needed.push(async move { released.await.map_err(|_| Stop::Needs(name)) });
-    }
-    // Missing inputs are announced at once, so that they can be supplied while the earlier steps run.
-    let mut result = try_join(try_join_all(needed), step.await_inputs().map_err(Stop::Problem)).await.map(drop);
-    if result.is_ok() {
-        step.running();
-        result = step.declared().action.run(&step).await.map_err(Stop::Problem);
-    }
-    let (state, detail) = match result {
-        Ok(()) => (StepState::Done, String::new()),
-        Err(Stop::Needs(name)) => (StepState::Skipped, format!("it needs {name}")),
-        Err(Stop::Problem(problem)) => {
-            step.run.record_failure(step.name(), &problem);
-            (if problem.blocks() { StepState::Blocked } else { StepState::Failed }, problem.to_string())
-        }
+        plan.0.steps[index].needs.iter().copied().chain(previous).collect()
     };
-    step.enter(state, &detail);
-    if state == StepState::Done {
-        step.release()
-    } else {
-        step.withhold()
+    let steps = run.steps(needs).into_iter().map(|(step, turn)| run_step(step, turn));
+    run.report(join_all(steps.collect::<Vec<_>>()).await)
+}
+
+async fn run_step(step: Step, turn: Turn) -> Outcome {
+    if let Err(stop) = prepare(&step, turn).await {
+        return step.conclude(Err(stop), Duration::ZERO);
     }
-    Outcome { name: step.name().into(), state }
+    if step.run.applies(step.declared()) == Some(false) {
+        step.run.passed_over.lock().insert(step.name().into());
+        return step.conclude(Ok("its `when` does not hold"), Duration::ZERO);
+    }
+    let began = Instant::now();
+    step.running();
+    if step.declared().once && is_done_already(&step).await {
+        step.journal().past(|past| step.run.recall_outputs_of(past, step.name()));
+        return step.conclude(Ok("in an earlier run"), began.elapsed());
+    }
+    let result = async { step.journal_start().map(|()| step.declared().action.run(&step))?.await }.await;
+    match &result {
+        Ok(()) => {
+            let has_cluster = step.declared().once && step.run.connection.server().is_some();
+            let cluster = if has_cluster { Some(step.cluster_id().await.unwrap_or_default()) } else { None };
+            step.journal_end(StepState::Done, "", began.elapsed(), cluster);
+        }
+        Err(problem) => step.journal_end(state_after(problem), &problem.to_string(), began.elapsed(), None),
+    }
+    step.conclude(result.map(|()| "").map_err(Stop::Problem), began.elapsed())
+}
+
+async fn prepare(step: &Step, turn: Turn) -> std::result::Result<(), Stop> {
+    // Missing inputs are announced at once, so that they can be supplied while the earlier steps run.
+    try_join(turn, step.await_inputs().map_err(Stop::Problem)).await?;
+    step.run.open_journal()?;
+    // Its `when` may have been waiting for an output.
+    step.await_inputs().await?;
+    Ok(step.check_outputs()?)
+}
+
+/// Whether a `once` step was done as it is, and for this cluster if there was one.
+async fn is_done_already(step: &Step) -> bool {
+    match step.done_as_it_is().map(|end| end.cluster) {
+        Some(Some(cluster)) => {
+            step.run.connection.server().is_some() && step.cluster_id().await.is_ok_and(|id| id == cluster)
+        }
+        end => end.is_some(),
+    }
+}
+
+fn state_after(problem: &Problem) -> StepState {
+    if problem.blocks() { StepState::Blocked } else { StepState::Failed }
+}
+
+impl Step {
+    /// Ends it. A success may come with a remark.
+    pub(super) fn conclude(&self, result: std::result::Result<&str, Stop>, took: Duration) -> Outcome {
+        let (state, detail) = match result {
+            Ok(remark) => (StepState::Done, remark.into()),
+            Err(Stop::Needs(name)) => (StepState::Skipped, format!("it needs {name}")),
+            Err(Stop::Problem(problem)) => {
+                let failure = self.run.failure(self.name(), &problem);
+                self.run.report.lock().failures.push(failure);
+                (state_after(&problem), problem.to_string())
+            }
+        };
+        self.end(state, &detail);
+        Outcome { name: self.name().into(), state, took }
+    }
 }
 
 impl Run {
-    fn new(host: Arc<dyn Host>, plan: Plan, options: Arc<Options>) -> Self {
-        let redactor = Arc::<Redactor>::default();
+    pub fn new(host: Arc<dyn Host>, plan: &Plan, options: &Options, errand: Errand) -> Arc<Self> {
+        let (redactor, options) = (Arc::<Redactor>::default(), Arc::new(options.clone()));
         let connection = Connection::new(host.clone(), options.clone(), redactor.clone());
-        let client = connection.clone().client();
-        let (catalogue, preflight, inputs, report) = Default::default();
-        Self { host, plan, options, redactor, connection, client, catalogue, preflight, inputs, report }
+        let (catalogue, preflight, inputs, outputs, passed_over) = Default::default();
+        let (journal, cluster, holds_only_copy, children, report) = Default::default();
+        let run = Self {
+            host,
+            plan: plan.clone(),
+            options,
+            redactor,
+            client: connection.clone().client(),
+            connection,
+            catalogue,
+            preflight,
+            inputs,
+            outputs,
+            passed_over,
+            errand,
+            journal,
+            cluster,
+            holds_only_copy,
+            children,
+            report,
+        };
+        run.note_unknown_inputs();
+        Arc::new(run)
+    }
+
+    /// Every step, with its wait for the steps at the positions that `after` gives for its own.
+    pub fn steps(self: &Arc<Self>, after: impl Fn(usize) -> Vec<usize>) -> Vec<(Step, Turn)> {
+        let declared = &self.plan.0.steps;
+        let (senders, released): (Vec<_>, Vec<_>) =
+            declared.iter().map(|_| oneshot::channel()).map(|(sender, receiver)| (sender, receiver.shared())).unzip();
+        let wait = |other: usize| {
+            let name = declared[other].name.clone();
+            released[other].clone().map_err(|_| Stop::Needs(name))
+        };
+        let step = |(index, sender)| {
+            let turn = try_join_all(after(index).into_iter().map(wait).collect::<Vec<_>>()).map_ok(drop);
+            (Step::new(self.clone(), index, sender), turn.boxed())
+        };
+        senders.into_iter().enumerate().map(step).collect()
+    }
+
+    pub fn report(&self, steps: Vec<Outcome>) -> Report {
+        Report { steps, ..std::mem::take(&mut *self.report.lock()) }
     }
 
     /// A text fit for an event or a report: without secrets or terminal controls, and of a readable length.
@@ -136,8 +253,8 @@ impl Run {
         }
     }
 
-    fn record_failure(&self, step: &str, problem: &Problem) {
-        let failure = Failure {
+    pub fn failure(&self, step: &str, problem: &Problem) -> Failure {
+        Failure {
             step: step.into(),
             cause: problem.cause,
             blocked: problem.blocks(),
@@ -148,7 +265,6 @@ impl Run {
                 .advice
                 .as_deref()
                 .map_or_else(|| problem.cause.advice().into(), |advice| self.quotable(advice)),
-        };
-        self.report.lock().failures.push(failure);
+        }
     }
 }

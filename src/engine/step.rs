@@ -1,4 +1,4 @@
-//! A running step: what it may use, and the gate through which it changes anything.
+//! A running step: what it may use, and how it reports its progress.
 
 use std::{sync::Arc, time::Duration};
 
@@ -21,13 +21,15 @@ pub struct Step {
 
 struct Progress {
     shown: Option<(StepState, String)>,
+    /// Its watches may outlive it by a moment, and must say no more.
+    has_ended: bool,
     /// Dropping it unsent tells the steps that need this one that it did not finish.
     release: Option<oneshot::Sender<()>>,
 }
 
 impl Step {
     pub fn new(run: Arc<Run>, index: usize, release: oneshot::Sender<()>) -> Self {
-        Self { run, index, progress: Arc::new(Mutex::new(Progress { shown: None, release: Some(release) })) }
+        Self { run, index, progress: Arc::new(Mutex::new(Progress { shown: None, has_ended: false, release: Some(release) })) }
     }
 
     pub fn declared(&self) -> &Declared {
@@ -63,18 +65,26 @@ impl Step {
             .map_or_else(|| self.run.connection.namespace(), |namespace| self.fill(namespace))
     }
 
-    /// The gate. Everything that changes the world is done inside a call to this.
-    pub async fn effect<T>(&self, what: String, act: impl Future<Output = T>) -> T {
-        self.host().record(Event::Effect { step: self.name().into(), what: self.run.quotable(&what) });
-        act.await
-    }
-
     /// Reports a state, unless it is the one last reported.
     pub fn enter(&self, state: StepState, detail: &str) {
         let shown = Some((state, detail.to_owned()));
-        if std::mem::replace(&mut self.progress.lock().shown, shown.clone()) != shown {
+        let is_news = {
+            let mut progress = self.progress.lock();
+            !progress.has_ended && std::mem::replace(&mut progress.shown, shown.clone()) != shown
+        };
+        if is_news {
             self.host().record(Event::Step { name: self.name().into(), state, detail: self.run.quotable(detail) });
         }
+    }
+
+    /// Reports its last state, and lets the steps that wait for it start or tells them that they will not.
+    pub fn end(&self, state: StepState, detail: &str) {
+        self.enter(state, detail);
+        if state == StepState::Done {
+            self.release();
+        }
+        let mut progress = self.progress.lock();
+        (progress.has_ended, progress.release) = (true, None);
     }
 
     pub fn running(&self) {
@@ -86,6 +96,9 @@ impl Step {
     }
 
     pub fn retrying(&self, problem: &Problem) {
+        if self.progress.lock().has_ended {
+            return;
+        }
         let detail = problem.to_string();
         self.host().record(Event::Retry {
             step: self.name().into(),
@@ -106,10 +119,5 @@ impl Step {
             // It fails only if no step needs this one.
             let _ = release.send(());
         }
-    }
-
-    /// Tells the steps that need this one, and have not started, that they will not.
-    pub fn withhold(&self) {
-        self.progress.lock().release = None;
     }
 }

@@ -61,7 +61,11 @@ pub struct Live {
 impl Live {
     pub fn new(fault: &Fault, action: Box<dyn Action>, stage: Arc<Stage>) -> Self {
         let entry = fault.kind.entry();
-        let schedule = fault.schedule.or(&entry.usual);
+        let mut schedule = fault.schedule.or(&entry.usual);
+        // The effect that it names is its start.
+        if matches!(&fault.kind, super::Kind::SubjectKilled(killed) if killed.effect.is_some()) {
+            schedule.from = fault.schedule.from.clone();
+        }
         let at_once = schedule.from.as_ref().is_none_or(|from| *from == Trigger::Time(Duration::ZERO.into()));
         let state = Mutex::new(State { phase: if at_once { Phase::Due } else { Phase::Pending }, ..State::default() });
         let (injected_at, (moved, begun)) = (stage.clock.elapsed(), Default::default());

@@ -49,6 +49,8 @@ pub enum Condition {
     Service(String, Outage),
     KubeconfigMissing,
     KubeconfigOldVersion,
+    /// The engine dies at its nth effect: after it if `stored`, and otherwise before.
+    KillAtEffect { effect: u32, stored: bool },
 }
 
 /// Keeps something outside the process, such as a port or a file, in step with the conditions.

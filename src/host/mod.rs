@@ -33,6 +33,21 @@ pub trait Host: Send + Sync + 'static {
     /// Puts a file in place whole and durably, making its folder if need be.
     fn write(&self, path: &Path, content: &[u8], executable: bool) -> io::Result<()>;
 
+    /// As [`write`](Self::write), for a file that only this user may read. So are the folders that it makes.
+    fn write_private(&self, path: &Path, content: &[u8]) -> io::Result<()>;
+
+    /// Adds to the end of a file that exists. If `durably`, the whole file is on the disk when this returns.
+    fn append(&self, path: &Path, content: &[u8], durably: bool) -> io::Result<()>;
+
+    /// Every file beneath a folder, as sorted paths from it. Symbolic links are left out.
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
+
+    /// Removes a file, or a folder with all that is in it. One that is not there is no error.
+    fn remove(&self, path: &Path) -> io::Result<()>;
+
+    /// Takes a lock that ends with its holder, however that ends. One that is held is [`io::ErrorKind::WouldBlock`].
+    fn lock(&self, path: &Path) -> io::Result<Lock>;
+
     /// Whether a file is there and may be run.
     fn is_executable(&self, path: &Path) -> bool;
 
@@ -53,7 +68,20 @@ pub trait Host: Send + Sync + 'static {
 
     /// Reports progress.
     fn record(&self, event: Event);
+
+    /// An effect is on record and about to begin. A host may hold the engine here, and give the effect a number.
+    fn before_effect(&self) -> BoxFuture<'_, u32> {
+        Box::pin(async { 0 })
+    }
+
+    /// The effect of that number has ended, and nothing is on record of how. A host may hold the engine here too.
+    fn after_effect(&self, _number: u32) -> BoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
 }
+
+/// A lock, held until it is dropped.
+pub type Lock = Box<dyn Send + Sync>;
 
 /// A program to run.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +94,8 @@ pub struct Program {
     pub env: Vec<(String, String)>,
     /// Where it runs, instead of the host's working folder.
     pub folder: Option<PathBuf>,
+    /// Its standard input.
+    pub stdin: Vec<u8>,
 }
 
 /// What a program left behind.

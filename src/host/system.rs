@@ -2,9 +2,9 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{self, File, Permissions},
+    fs::{self, DirBuilder, File, Permissions},
     io::{self, Read, Write},
-    os::unix::fs::PermissionsExt,
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
     process::Stdio,
 };
@@ -13,9 +13,9 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::BoxFuture;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tokio::{net::TcpStream, process::Command};
+use tokio::{io::AsyncWriteExt, net::TcpStream, process::Command};
 
-use super::{Host, Output, Program};
+use super::{Host, Lock, Output, Program};
 use crate::{input::SIZE_LIMIT, trace::Event, wire::Socket};
 
 /// The machine that this process runs on: the [`Host`] of production.
@@ -49,11 +49,20 @@ impl Host for System {
     fn run<'a>(&'a self, program: &'a Program) -> BoxFuture<'a, io::Result<Output>> {
         Box::pin(async move {
             let mut command = Command::new(&program.command);
-            command.args(&program.args).envs(program.env.iter().cloned()).stdin(Stdio::null()).kill_on_drop(true);
+            let stdin = if program.stdin.is_empty() { Stdio::null() } else { Stdio::piped() };
+            command.args(&program.args).envs(program.env.iter().cloned()).stdin(stdin).kill_on_drop(true);
             if let Some(folder) = &program.folder {
                 command.current_dir(folder);
             }
-            let output = command.output().await?;
+            let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+            let stdin = child.stdin.take();
+            let feed = async move {
+                // A program may end without reading it all, and its exit code says how that went.
+                if let Some(mut stdin) = stdin {
+                    let _ = stdin.write_all(&program.stdin).await;
+                }
+            };
+            let output = futures::future::join(feed, child.wait_with_output()).await.1?;
             Ok(Output { code: output.status.code(), stdout: output.stdout, stderr: output.stderr })
         })
     }
@@ -74,15 +83,41 @@ impl Host for System {
     }
 
     fn write(&self, path: &Path, content: &[u8], executable: bool) -> io::Result<()> {
-        let path = std::path::absolute(path)?;
-        let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        fs::create_dir_all(folder)?;
-        let permissions = Permissions::from_mode(if executable { 0o777 } else { 0o666 });
-        let mut file = tempfile::Builder::new().prefix(".kubesquall-").permissions(permissions).tempfile_in(folder)?;
+        put(path, content, if executable { 0o777 } else { 0o666 }, 0o777)
+    }
+
+    fn write_private(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        put(path, content, 0o600, 0o700)
+    }
+
+    fn append(&self, path: &Path, content: &[u8], durably: bool) -> io::Result<()> {
+        let mut file = File::options().append(true).open(path)?;
         file.write_all(content)?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        File::open(folder)?.sync_all()
+        if durably { file.sync_data() } else { Ok(()) }
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for entry in walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name() {
+            let entry = entry?;
+            files.extend(entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file()).map(Into::into));
+        }
+        Ok(files)
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        let remove = |found: fs::Metadata| if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+        match path.symlink_metadata().and_then(remove) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
+    }
+
+    fn lock(&self, path: &Path) -> io::Result<Lock> {
+        make_folder_of(path, 0o700)?;
+        let file = File::options().create(true).append(true).mode(0o600).open(path)?;
+        file.try_lock()?;
+        Ok(Box::new(Locked(file)))
     }
 
     fn is_executable(&self, path: &Path) -> bool {
@@ -116,4 +151,31 @@ impl Host for System {
     fn record(&self, event: Event) {
         (self.on_event)(event);
     }
+}
+
+/// A child that is being started shares the file for a moment, so closing it would not be enough.
+struct Locked(File);
+
+impl Drop for Locked {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+fn put(path: &Path, content: &[u8], mode: u32, folder_mode: u32) -> io::Result<()> {
+    let (folder, permissions) = (make_folder_of(path, folder_mode)?, Permissions::from_mode(mode));
+    let mut file = tempfile::Builder::new().prefix(".kubesquall-").permissions(permissions).tempfile_in(&folder)?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    File::open(folder)?.sync_all()
+}
+
+/// A new folder outlasts a power cut only once the one above it is synced.
+fn make_folder_of(path: &Path, mode: u32) -> io::Result<PathBuf> {
+    let folder = std::path::absolute(path)?.parent().ok_or(io::ErrorKind::IsADirectory)?.to_owned();
+    let missing = folder.ancestors().take_while(|above| !above.exists()).count();
+    DirBuilder::new().recursive(true).mode(mode).create(&folder)?;
+    folder.ancestors().skip(1).take(missing).try_for_each(|above| File::open(above)?.sync_all())?;
+    Ok(folder)
 }

@@ -98,7 +98,13 @@ impl Actor {
         Ok(match play.subject {
             Subject::Engine(plans) => {
                 let workstation = Arc::new(Workstation::new(cluster, play.seed)?);
-                Self::Engine { plans: Box::new(plans.clone()), policy: Box::new(play.policy.clone()), workstation }
+                let mut plans = Box::new(plans.clone());
+                if plans.plan.inputs().any(|name| name == "cloud") {
+                    plans.inputs.entry("cloud".into()).or_insert_with(|| play.cloud.name.clone());
+                }
+                let all = [&plans.plan].into_iter().chain(&plans.beside);
+                all.flat_map(|plan| plan.paths(&plans.inputs)).for_each(|path| workstation.show(path));
+                Self::Engine { plans, policy: Box::new(play.policy.clone()), workstation }
             }
             Subject::Rendered(rendering) => match rendering.plan(&play.cloud.name) {
                 Ok(plan) => Self::new(&Play { subject: &plan.into(), ..*play }, cluster)?,

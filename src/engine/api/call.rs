@@ -38,6 +38,8 @@ pub struct Call {
 pub struct Answer {
     pub code: StatusCode,
     pub body: Bytes,
+    /// Whether an earlier attempt failed, and so may have been carried out unseen.
+    pub was_repeated: bool,
 }
 
 impl Call {
@@ -108,22 +110,23 @@ impl Answer {
 impl Step {
     /// Sends a call until it is answered or the retries run out.
     pub(super) async fn request(&self, call: &Call) -> Result<Answer> {
-        let mut retries = Retries::new(self);
+        let (mut retries, mut was_repeated) = (Retries::new(self), false);
         loop {
             match self.attempt(call, retries.answer_timeout()).await {
                 Ok(answer) => {
                     retries.succeeded();
-                    return Ok(answer);
+                    return Ok(Answer { was_repeated, ..answer });
                 }
                 Err(problem) => retries.pause(problem).await?,
             }
+            was_repeated = true;
         }
     }
 
     /// Sends a call once. `deadline` is for the head of the answer, and again for each piece of its body.
     pub(super) async fn attempt(&self, call: &Call, deadline: Duration) -> Result<Answer> {
         let response = self.open(call, deadline).await?;
-        Ok(Answer { code: response.status(), body: self.read_all(response.into_body(), deadline).await? })
+        Ok(Answer { code: response.status(), body: self.read_all(response.into_body(), deadline).await?, was_repeated: false })
     }
 
     /// Sends a call once, and leaves the body of a success unread.

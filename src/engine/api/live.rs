@@ -27,6 +27,32 @@ pub struct Meta {
     pub annotations: Value,
     pub finalizers: Value,
     pub owner_references: Value,
+    creation_timestamp: Option<SmolStr>,
+    managed_fields: Option<Box<RawValue>>,
+}
+
+/// One of those who have written an object.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Writer {
+    pub manager: String,
+    pub subresource: String,
+    time: Option<SmolStr>,
+    /// The fields that are as it left them.
+    #[serde(rename = "fieldsV1")]
+    pub fields: Value,
+}
+
+impl Writer {
+    /// When it last wrote, in Unix time.
+    pub fn second(&self) -> Option<i64> {
+        second_of(self.time.as_deref()?)
+    }
+}
+
+/// A time as the API writes it, in Unix time.
+pub fn second_of(time: &str) -> Option<i64> {
+    time.parse().ok().map(jiff::Timestamp::as_second)
 }
 
 /// An answer to a list.
@@ -41,6 +67,15 @@ impl Meta {
     /// Whether this was read before `other`. Versions that are not numbers, as an aggregated API's may be, have no order.
     pub fn is_older_than(&self, other: &Self) -> bool {
         matches!((self.version(), other.version()), (Some(this), Some(other)) if this < other)
+    }
+
+    /// When it was made, in Unix time.
+    pub fn born(&self) -> Option<i64> {
+        second_of(self.creation_timestamp.as_deref()?)
+    }
+
+    pub fn writers(&self) -> Vec<Writer> {
+        self.managed_fields.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
     }
 
     pub fn version(&self) -> Option<u64> {

@@ -16,13 +16,14 @@ use serde_json::{Value, json};
 use self::call::{Answer, Call, JSON};
 pub use self::{
     discovery::Catalogue,
-    live::{List, Live},
+    live::{List, Live, Writer, second_of},
     resource::{Address, Resource},
     watch::{Change, Collection},
 };
-use super::{problem::Result, step::Step};
+use super::{journal::Safety, problem::Result, retry::Retries, step::Step};
+use crate::cause::Cause;
 
-const FIELD_MANAGER: &str = "kubesquall";
+pub const FIELD_MANAGER: &str = "kubesquall";
 
 /// Evidence must not hold up the failure that it explains.
 const EVIDENCE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -58,6 +59,21 @@ impl Step {
         self.attempt(&Call::get(address.path()).expecting(StatusCode::NOT_FOUND), EVIDENCE_TIMEOUT).await?.found()
     }
 
+    /// A namespace's UID; none if it is not there, or if this user may not read it.
+    pub async fn namespace_uid(&self, name: &str) -> Result<Option<String>> {
+        let call = Call::get(resource::NAMESPACES.object("", name).path()).expecting(StatusCode::NOT_FOUND);
+        let mut retries = Retries::new(self);
+        loop {
+            match self.attempt(&call, retries.answer_timeout()).await.and_then(|answer| answer.found::<Live>()) {
+                Err(problem) if problem.cause != Cause::RbacDelayed => retries.pause(problem).await?,
+                found => {
+                    retries.succeeded();
+                    return Ok(found.ok().flatten().map(|live| live.meta.uid.into()));
+                }
+            }
+        }
+    }
+
     /// The end of a container's log, from one quick attempt. It may hold secrets that the engine has not seen.
     pub async fn log_tail(&self, pod: &Address, container: &str, previous: bool, lines: usize) -> Result<String> {
         let call = Call::get(format!("{}/log", pod.path())).accepting("*/*").query("container", container);
@@ -69,14 +85,17 @@ impl Step {
     pub async fn apply(&self, address: &Address, body: Bytes) -> Result<Applied> {
         let call =
             writing(Method::PATCH, address.path()).query("force", "true").sending("application/apply-patch+yaml", body);
-        let answer = self.write("apply", address, call).await?;
-        Ok(Applied { live: Arc::new(answer.parse()?), created: answer.code == StatusCode::CREATED })
+        let answer = self.write_claimed("apply", address, call).await?;
+        let (live, created) = (Arc::new(answer.parse()?), answer.code == StatusCode::CREATED);
+        self.settle_claim(address, &live, (created || !answer.was_repeated).then_some(created));
+        Ok(Applied { live, created })
     }
 
     /// Creates an object. It is false if one is there already, which may be from an attempt whose answer was lost.
     pub async fn create(&self, address: &Address, object: &Value) -> Result<bool> {
         let call = writing(Method::POST, address.resource.path(&address.namespace)).sending(JSON, object.to_string());
-        Ok(self.write("create", address, call.expecting(StatusCode::CONFLICT)).await?.code.is_success())
+        let made: Option<Live> = self.write_claimed("create", address, call.expecting(StatusCode::CONFLICT)).await?.found()?;
+        Ok(made.inspect(|live| self.settle_claim(address, live, Some(true))).is_some())
     }
 
     /// A JSON merge patch; `verb` says what it is for.
@@ -96,8 +115,17 @@ impl Step {
 
     /// Deletes an object if it is there, and gives it back if it is not gone yet.
     pub async fn delete(&self, address: &Address, propagation: Propagation) -> Result<Option<Arc<Live>>> {
-        let options =
-            json!({"apiVersion": "v1", "kind": "DeleteOptions", "propagationPolicy": <&str>::from(propagation)});
+        self.delete_if(address, propagation, json!({})).await
+    }
+
+    /// As [`delete`](Self::delete), but never another object that has taken the name since this one was `read`.
+    pub async fn delete_exactly(&self, address: &Address, read: &Live) -> Result<Option<Arc<Live>>> {
+        self.delete_if(address, Propagation::Background, json!({"preconditions": {"uid": read.meta.uid}})).await
+    }
+
+    async fn delete_if(&self, address: &Address, propagation: Propagation, mut options: Value) -> Result<Option<Arc<Live>>> {
+        (options["apiVersion"], options["kind"]) = ("v1".into(), "DeleteOptions".into());
+        options["propagationPolicy"] = <&str>::from(propagation).into();
         let call = Call::new(Method::DELETE, address.path())
             .sending(JSON, options.to_string())
             .expecting(StatusCode::NOT_FOUND);
@@ -106,7 +134,22 @@ impl Step {
 
     async fn write(&self, verb: &str, address: &Address, call: Call) -> Result<Answer> {
         self.preflight().await?;
-        self.effect(format!("{verb} {address}"), self.request(&call)).await.map_err(|problem| problem.about(address))
+        if self.journal().is_kept() {
+            self.cluster_id().await?;
+        }
+        self.send_write(verb, address, call, Safety::Durable).await
+    }
+
+    /// A write that may make its object. The claim is its durable intent.
+    async fn write_claimed(&self, verb: &str, address: &Address, call: Call) -> Result<Answer> {
+        self.preflight().await?;
+        self.claim([address]).await?;
+        self.send_write(verb, address, call, Safety::Written).await
+    }
+
+    async fn send_write(&self, verb: &str, address: &Address, call: Call, safety: Safety) -> Result<Answer> {
+        let written = self.gate(format!("{verb} {address}"), true, safety, self.request(&call)).await;
+        written.map_err(|problem| problem.about(address))
     }
 }
 

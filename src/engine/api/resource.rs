@@ -37,6 +37,7 @@ pub static ENDPOINT_SLICES: Resource = built_in("discovery.k8s.io/v1", "Endpoint
 pub static EVENTS: Resource = built_in("v1", "Event", "events", true);
 pub static MUTATING_WEBHOOKS: Resource =
     built_in("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false);
+pub static NAMESPACES: Resource = built_in("v1", "Namespace", "namespaces", false);
 pub static NODES: Resource = built_in("v1", "Node", "nodes", false);
 pub static PODS: Resource = built_in("v1", "Pod", "pods", true);
 pub static REPLICA_SETS: Resource = built_in("apps/v1", "ReplicaSet", "replicasets", true);

@@ -51,7 +51,7 @@ impl Plugin {
         let mut request = json!({"apiVersion": version, "kind": "ExecCredential", "spec": {"interactive": false}});
         if exec.provide_cluster_info {
             request["spec"]["cluster"] = json!({
-                "server": server.url.to_string().trim_end_matches('/'),
+                "server": server.address(),
                 "tls-server-name": server.tls_name,
                 "insecure-skip-tls-verify": server.authorities.is_none(),
                 "certificate-authority-data": server.authorities.as_ref().map(|pem| BASE64_STANDARD.encode(pem)),
@@ -63,7 +63,7 @@ impl Plugin {
             command: if command.contains('/') { folder.join(command) } else { command.into() },
             args: exec.args.clone().unwrap_or_default(),
             env: variables.chain([("KUBERNETES_EXEC_INFO".into(), request.to_string())]).collect(),
-            folder: None,
+            ..Program::default()
         };
         Ok(Self { program, install_hint: exec.install_hint.clone().filter(|hint| !hint.trim().is_empty()) })
     }

@@ -47,6 +47,12 @@ pub struct Server {
     pub authorities: Option<Vec<u8>>,
 }
 
+impl Server {
+    pub fn address(&self) -> String {
+        self.url.to_string().trim_end_matches('/').into()
+    }
+}
+
 pub enum Login {
     Fixed(Credential),
     Plugin(Plugin),
@@ -78,15 +84,20 @@ pub fn bearer(token: &str) -> SecretString {
     format!("Bearer {}", token.trim()).into()
 }
 
-/// Reads the settings. There is no default address: without a kubeconfig or a pod's own account, this fails.
-pub fn load(host: &dyn Host, options: &Options) -> Result<(Settings, Files)> {
-    let mut loader = Loader { host, files: Files::default() };
+/// The files to look in, and whether the user named them.
+pub fn paths(host: &dyn Host, options: &Options) -> (Vec<PathBuf>, bool) {
     let listed: Vec<PathBuf> = match (&options.kubeconfig, host.variable("KUBECONFIG")) {
         (Some(path), _) => vec![path.clone()],
         (None, list) => std::env::split_paths(&list.unwrap_or_default()).filter(|path| path != Path::new("")).collect(),
     };
     let in_home = host.variable("HOME").map(|home| Path::new(&home).join(".kube/config"));
-    let paths = if listed.is_empty() { in_home.into_iter().collect() } else { listed.clone() };
+    if listed.is_empty() { (in_home.into_iter().collect(), false) } else { (listed, true) }
+}
+
+/// Reads the settings. There is no default address: without a kubeconfig or a pod's own account, this fails.
+pub fn load(host: &dyn Host, options: &Options) -> Result<(Settings, Files)> {
+    let mut loader = Loader { host, files: Files::default() };
+    let (paths, are_named) = paths(host, options);
     let mut configs = Vec::new();
     for path in &paths {
         configs.extend(loader.config(path)?.map(|config| (path.parent().unwrap_or(path), config)));
@@ -96,7 +107,7 @@ pub fn load(host: &dyn Host, options: &Options) -> Result<(Settings, Files)> {
         loader
             .context(&configs, options.context.as_deref())
             .map_err(|problem| problem.about(format!("kubeconfig {place}")))?
-    } else if let Some(server) = own_cluster(host).filter(|_| listed.is_empty() && options.context.is_none()) {
+    } else if let Some(server) = own_cluster(host).filter(|_| !are_named && options.context.is_none()) {
         loader.own_account(&server)?
     } else {
         let place = if paths.is_empty() { "all: neither KUBECONFIG nor HOME is set" } else { &place };

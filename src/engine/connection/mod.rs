@@ -1,11 +1,12 @@
 //! The way to the cluster: kubeconfig, credential, TLS and HTTP, all through the [`Host`].
 
+mod child;
 mod exec;
 mod kubeconfig;
 mod pool;
 mod tls;
 
-use std::{sync::Arc, time::Duration};
+use std::{path::{Path, PathBuf}, sync::Arc, time::Duration};
 
 use http::{Request, Response, StatusCode};
 use http_body_util::Full;
@@ -17,11 +18,12 @@ use secrecy::ExposeSecret;
 use tokio::time::Instant;
 
 pub use self::{
+    child::CHILDREN,
     exec::{looks_secret, stderr_tail},
     tls::public_tls,
 };
 use self::{
-    kubeconfig::{Files, Login, Settings},
+    kubeconfig::{Credential, Files, Login, Settings},
     pool::Pool,
 };
 use super::{
@@ -60,6 +62,8 @@ struct State {
     /// Whether the kubeconfig has been absent or usable, so that a broken one may be one half written.
     in_flux: bool,
     pool: Option<Arc<Pool>>,
+    /// The kubeconfig that a step has made.
+    own: Option<PathBuf>,
 }
 
 /// One reading of the kubeconfig.
@@ -72,6 +76,7 @@ struct Session {
 #[derive(Clone)]
 struct Identity {
     pool: Arc<Pool>,
+    credential: Credential,
     expires: Option<Timestamp>,
 }
 
@@ -90,6 +95,39 @@ impl Connection {
         self.state.lock().session.as_ref().map_or("default", |(session, _)| &session.settings.namespace).to_owned()
     }
 
+    /// The API server's address, if there is a usable kubeconfig by now.
+    pub fn server(&self) -> Option<String> {
+        self.session(RECHECK).ok().and_then(|_| self.last_server())
+    }
+
+    /// The address that the kubeconfig had when it was last read.
+    pub fn last_server(&self) -> Option<String> {
+        self.state.lock().session.as_ref().map(|(session, _)| session.settings.server.address())
+    }
+
+    /// A digest of the server's address and authority.
+    pub fn fingerprint(&self) -> String {
+        let state = self.state.lock();
+        let server = state.session.as_ref().map(|(session, _)| &session.settings.server);
+        let known = server.map(|server| [server.address().into_bytes(), server.authorities.clone().unwrap_or_default()]);
+        format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&known.unwrap_or_default().concat()))
+    }
+
+    /// Where the kubeconfig is looked for, and the context that was named.
+    pub fn whereabouts(&self) -> String {
+        let paths = kubeconfig::paths(&*self.host, &self.options).0;
+        let paths = paths.iter().map(|path| super::folder::absolute(path).display().to_string());
+        paths.chain(self.options.context.clone()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Goes by this kubeconfig and its current context from now on.
+    pub fn use_kubeconfig(&self, path: &Path) {
+        let mut state = self.state.lock();
+        if state.own.replace(path.into()).as_deref() != Some(path) {
+            state.session = None;
+        }
+    }
+
     /// Makes the next request open a new connection.
     pub fn distrust(&self) {
         self.state.lock().pool.iter().for_each(|pool| pool.distrust());
@@ -104,15 +142,9 @@ impl Connection {
         let refreshes = self.options.policy.refresh_credentials;
         let mut refused: Option<Arc<Pool>> = None;
         loop {
-            let session = self.session(if refused.is_some() { Duration::ZERO } else { RECHECK })?;
-            let is_refused = |pool: &Arc<Pool>| refused.as_ref().is_some_and(|refused| Arc::ptr_eq(refused, pool));
+            let (session, Identity { pool, .. }) = self.identity(EXPIRY_MARGIN, refused.as_ref()).await?;
             let has_plugin = matches!(session.settings.login, Login::Plugin(_));
-            let usable = |identity: &Identity| {
-                let expired = identity.expires.is_some_and(|expires| self.host.now() + EXPIRY_MARGIN >= expires);
-                !(refreshes && has_plugin && (expired || is_refused(&identity.pool)))
-            };
-            let Identity { pool, .. } = session.identity.get(usable, self.log_in(&session.settings)).await?;
-            if is_refused(&pool) {
+            if refused.as_ref().is_some_and(|refused| Arc::ptr_eq(refused, &pool)) {
                 return Err(unauthorized(Class::Lasting));
             }
             let mut request = request.clone();
@@ -128,6 +160,18 @@ impl Connection {
         }
     }
 
+    /// An identity that is not the `refused` one and has `margin` to live, if a plugin can give such a one.
+    async fn identity(&self, margin: SignedDuration, refused: Option<&Arc<Pool>>) -> Result<(Arc<Session>, Identity)> {
+        let session = self.session(if refused.is_some() { Duration::ZERO } else { RECHECK })?;
+        let renews = self.options.policy.refresh_credentials && matches!(session.settings.login, Login::Plugin(_));
+        let usable = |identity: &Identity| {
+            let expired = identity.expires.is_some_and(|expires| self.host.now() + margin >= expires);
+            !(renews && (expired || refused.is_some_and(|refused| Arc::ptr_eq(refused, &identity.pool))))
+        };
+        let identity = session.identity.get(usable, self.log_in(&session.settings)).await?;
+        Ok((session, identity))
+    }
+
     fn session(&self, recheck: Duration) -> Result<Arc<Session>> {
         let mut state = self.state.lock();
         if let Some((session, checked)) = &mut state.session {
@@ -139,7 +183,8 @@ impl Connection {
                 return Ok(session.clone());
             }
         }
-        match kubeconfig::load(&*self.host, &self.options) {
+        let own = state.own.clone().map(|path| Options { kubeconfig: Some(path), ..Options::default() });
+        match kubeconfig::load(&*self.host, own.as_ref().unwrap_or(&self.options)) {
             Ok((settings, files)) => {
                 let session = Arc::new(Session { settings, files, identity: SingleFlight::default() });
                 (state.session, state.in_flux) = (Some((session.clone(), Instant::now())), true);
@@ -172,7 +217,7 @@ impl Connection {
         let pool = Arc::new(Pool::new(&self.host, &settings.server, &credential, policy.connect_timeout)?);
         self.state.lock().pool = Some(pool.clone());
         // One that is born expired means that a clock is off. It is kept until it is refused.
-        Ok(Identity { pool, expires: expires.filter(|expires| self.host.now() + EXPIRY_MARGIN < *expires) })
+        Ok(Identity { pool, credential, expires: expires.filter(|expires| self.host.now() + EXPIRY_MARGIN < *expires) })
     }
 }
 

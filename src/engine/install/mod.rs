@@ -151,6 +151,7 @@ impl<'a> Install<'a> {
         // Objects that may have to wait for a webhook or for their kind must not take every place in the queue.
         let mut batch = batch.to_vec();
         batch.sort_by_key(|(object, address)| (address.is_none(), object.stage()));
+        self.step.claim(Vec::from_iter(batch.iter().filter_map(|(_, address)| address.as_ref()))).await?;
         let writes: Vec<_> =
             batch.into_iter().enumerate().map(|(index, placed)| self.write_one(index, placed)).collect();
         let mut written: Vec<_> = stream::iter(writes).buffer_unordered(self.step.concurrency()).try_collect().await?;

@@ -75,11 +75,12 @@ impl Spec {
             Some(content) => content.into(),
             None => fetch(step, &url, &wanted).await.map_err(|problem| problem.about(shown(&url)))?,
         };
-        let written = step.effect(format!("write {to}"), async { host.write(&path, &content, self.executable) }).await;
-        written.map_err(|error| {
+        let unwritable = |error| {
             Problem::lasting(Cause::Unknown, format!("cannot write {to}: {error}"))
                 .advising("Make room for the file, or give the step another place in `to`.")
-        })
+        };
+        let write = async { host.write(&path, &content, self.executable).map_err(unwritable) };
+        step.effect(format!("write {to}"), write).await
     }
 }
 

@@ -15,7 +15,7 @@ use futures::future::BoxFuture;
 use serde::Deserialize;
 
 pub use self::apply::applying;
-use super::{object::Object, plan::Loader, problem::Result, step::Step};
+use super::{object::Object, plan::Loader, problem::Result, step::Step, values::When};
 use crate::{
     input::{InputError, OneOrMany, Spanned},
     period::Period,
@@ -25,6 +25,16 @@ use crate::{
 pub trait Action: Send + Sync {
     /// Does it. It must be safe to run again after being stopped at any point.
     fn run<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result>;
+
+    /// Takes back what it made outside the cluster, and only that. Its objects are deleted for it, afterwards.
+    fn undo<'a>(&'a self, _step: &'a Step) -> BoxFuture<'a, Result> {
+        Box::pin(async { Ok(()) })
+    }
+
+    /// What it would do, a line for each change, without asking anyone.
+    fn describe(&self, _step: &Step) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The objects that it will apply, whose kinds are checked before the plan's first write.
     fn objects(&self) -> &[Object] {
@@ -49,6 +59,9 @@ macro_rules! kinds {
             pub needs: Option<Spanned<OneOrMany>>,
             pub namespace: Option<Spanned<String>>,
             pub timeout: Option<Period>,
+            pub when: Option<Spanned<When>>,
+            #[serde(default)]
+            pub once: bool,
             $($kind: Option<Spanned<$kind::Spec>>,)*
         }
 

@@ -1,6 +1,6 @@
 //! `run`: a program on the engine's own machine. It runs on every run of the plan, so it must be safe to repeat.
 
-use std::{collections::BTreeMap, io, path::PathBuf};
+use std::{collections::BTreeMap, io};
 
 use futures::future::BoxFuture;
 use serde::Deserialize;
@@ -31,8 +31,6 @@ pub struct Run {
     #[serde(default)]
     env: BTreeMap<String, String>,
     retry: Option<bool>,
-    #[serde(skip)]
-    folder: PathBuf,
 }
 
 pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
@@ -48,7 +46,7 @@ pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
         [line] if line.contains(' ') && !line.contains('/') => {
             Err(loader.error("expected the program and its arguments as a list, such as `[tofu, apply]`"))
         }
-        _ => Ok(Box::new(Run { folder: loader.folder(), ..run })),
+        _ => Ok(Box::new(run)),
     }
 }
 
@@ -75,10 +73,11 @@ impl Run {
         let secrets = env.iter().filter(|(name, _)| looks_secret(name)).map(|(_, value)| value.as_str());
         step.run.redactor.hide_secret(&Value::Null, &secrets.collect());
         Program {
-            command: if name.contains('/') { self.folder.join(name) } else { name.into() },
+            command: if name.contains('/') { step.folder().join(name) } else { name.into() },
             args: self.command[1..].iter().map(|argument| step.fill(argument)).collect(),
             env,
-            folder: Some(self.folder.clone()),
+            folder: Some(step.folder()),
+            ..Program::default()
         }
     }
 

@@ -11,7 +11,7 @@ use crate::fault::{
     call::{Call, Reply},
     front::line::Cut,
     live::Live,
-    stage::Stage,
+    stage::{Condition, Stage},
 };
 
 parameters! {
@@ -20,6 +20,8 @@ parameters! {
     SubjectKilled {
         /// Whether the write that it was making is stored.
         stored: bool = true,
+        /// Kills the engine at its nth effect instead, counted from 1. Programs, files and outside services count too.
+        effect: Option<u32> = None,
     }
 }
 
@@ -31,11 +33,13 @@ impl Parameters for SubjectKilled {
 
 impl Action for SubjectKilled {
     fn concerns(&self, call: &Call) -> bool {
-        call.writes
+        call.writes && self.effect.is_none()
     }
 
     fn begin<'a>(&'a self, live: &'a Arc<Live>) -> Staging<'a> {
-        if !matches!(live.schedule.from, Some(Trigger::Request(_))) && live.strike(|| "killed the subject".into()) {
+        if let Some(effect) = self.effect {
+            live.stage.impose(Condition::KillAtEffect { effect, stored: self.stored }, live);
+        } else if !matches!(live.schedule.from, Some(Trigger::Request(_))) && live.strike(|| "killed the subject".into()) {
             live.stage.kill.notify_one();
         }
         Box::pin(async { Ok(()) })

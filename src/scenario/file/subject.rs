@@ -134,7 +134,7 @@ impl Reader<'_> {
     }
 
     fn plan(&self, path: &Spanned<PathBuf>) -> Result<Plan, InputError> {
-        Plan::load(&self.locate(&path.value, path)?)
+        Plan::built_in(&path.value).unwrap_or_else(|| Plan::load(&self.locate(&path.value, path)?))
     }
 
     fn packages(&self, file: &SubjectFile) -> Result<Vec<Package>, InputError> {
