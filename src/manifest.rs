@@ -46,11 +46,6 @@ pub fn load(paths: &[impl AsRef<Path>]) -> Result<Vec<Manifest>, InputError> {
     Ok(manifests)
 }
 
-/// Whether a file of that name counts when its folder is named.
-pub(crate) fn is_listed(file: &Path) -> bool {
-    file.extension().is_some_and(|end| end == "yaml" || end == "yml" || end == "json")
-}
-
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
     let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> =

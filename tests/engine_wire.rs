@@ -194,7 +194,8 @@ async fn tokens_written_with(server: &MockServer) -> Vec<String> {
 
 async fn run(machine: &Arc<Machine>, policy: &str) -> Report {
     let plan = Plan::parse(&Source::new("plan.yaml", PLAN), Path::new("")).unwrap();
-    let options = Options { policy: Policy { journal: false, ..input::parse(policy, "policy").unwrap() }, ..Options::default() };
+    let options =
+        Options { policy: Policy { journal: false, ..input::parse(policy, "policy").unwrap() }, ..Options::default() };
     engine::run(machine.clone(), &plan, &options).await
 }
 

@@ -47,7 +47,9 @@ impl Folder {
         for path in paths {
             let mut files: Vec<&File> = match embedded.get_entry(path.trim_start_matches("./")) {
                 Some(DirEntry::File(file)) => vec![file],
-                Some(DirEntry::Dir(inner)) => inner.files().filter(|file| manifest::is_listed(file.path())).collect(),
+                Some(DirEntry::Dir(inner)) => {
+                    inner.files().filter(|file| manifest::has_extension(file.path())).collect()
+                }
                 None => return Err(InputError::new(path, "is not among the plan's files")),
             };
             files.sort_by_key(|file| file.path());

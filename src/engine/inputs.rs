@@ -12,12 +12,16 @@ use tokio::time::{Instant, sleep};
 
 use super::{
     folder::absolute,
+    problem::{Problem, Result},
     references::Reference,
     runner::Run,
-    problem::{Problem, Result},
     step::Step,
 };
-use crate::{cause::Cause, input::{OneOrMany, Source}, trace::StepState};
+use crate::{
+    cause::Cause,
+    input::{OneOrMany, Source},
+    trace::StepState,
+};
 
 /// A file cannot be watched through the host, and a person is not in a hurry.
 const REREAD: Duration = Duration::from_secs(1);
@@ -76,7 +80,8 @@ impl Run {
         let (mut known, mut troubles) = (self.inputs.lock(), Vec::from_iter(file_trouble.clone()));
         for (name, declaration) in &self.plan.0.inputs {
             let given = self.options.inputs.get(name).or(from_file.get(name).and_then(Option::as_ref));
-            let given = given.map(|value| declaration.as_path(value).map_or(value.clone(), |path| path.display().to_string()));
+            let given =
+                given.map(|value| declaration.as_path(value).map_or(value.clone(), |path| path.display().to_string()));
             // A file that does not parse may be hiding a value that is meant to replace the default.
             let default = declaration.default.clone().filter(|_| file_trouble.is_none());
             let Some(value) = given.or(default).filter(|_| !known.contains_key(name)) else { continue };
@@ -116,9 +121,9 @@ impl Run {
     pub fn missing_inputs(&self) -> Problem {
         let plan = &self.plan.0;
         let missing = self.lacking(plan.steps.iter().flat_map(|step| self.wanted_by(step)));
-        let described = missing.iter().filter_map(|name| Some(format!("{name}: {}", plan.inputs[name].about.as_ref()?)));
+        let described =
+            missing.iter().filter_map(|name| Some(format!("{name}: {}", plan.inputs[name].about.as_ref()?)));
         let names = missing.iter().cloned().collect::<Vec<_>>().join(", ");
         Problem::lasting(Cause::InputMissing, format!("these inputs have no value: {names}")).shown_by(described)
     }
 }
-

@@ -224,11 +224,23 @@ impl Contents {
             }
             loader.used.clear();
         }
-        let namespace = step.namespace.take().or(namespace).map(|namespace| loader.at(&namespace).text(&namespace.value));
-        let (name, timeout, once, when) = (step.name.value.clone(), step.timeout, step.once, when.map(|when| when.value));
+        let namespace =
+            step.namespace.take().or(namespace).map(|namespace| loader.at(&namespace).text(&namespace.value));
+        let (name, timeout, once, when) =
+            (step.name.value.clone(), step.timeout, step.once, when.map(|when| when.value));
         loader.at(&step.name);
         let action = step.action(&mut loader)?;
-        Ok(Declared { name, needs, namespace: namespace.transpose()?, timeout, when, once, uses: loader.used, text, action })
+        Ok(Declared {
+            name,
+            needs,
+            namespace: namespace.transpose()?,
+            timeout,
+            when,
+            once,
+            uses: loader.used,
+            text,
+            action,
+        })
     }
 }
 
@@ -262,4 +274,3 @@ fn in_order_of_need(source: &Source, mut steps: Vec<StepFile>) -> Result<Vec<Ste
         format!("steps need each other in a circle, so these can never start: {}", names.join(", ")),
     ))
 }
-

@@ -29,7 +29,11 @@ struct Progress {
 
 impl Step {
     pub fn new(run: Arc<Run>, index: usize, release: oneshot::Sender<()>) -> Self {
-        Self { run, index, progress: Arc::new(Mutex::new(Progress { shown: None, has_ended: false, release: Some(release) })) }
+        Self {
+            run,
+            index,
+            progress: Arc::new(Mutex::new(Progress { shown: None, has_ended: false, release: Some(release) })),
+        }
     }
 
     pub fn declared(&self) -> &Declared {

@@ -50,7 +50,10 @@ pub enum Condition {
     KubeconfigMissing,
     KubeconfigOldVersion,
     /// The engine dies at its nth effect: after it if `stored`, and otherwise before.
-    KillAtEffect { effect: u32, stored: bool },
+    KillAtEffect {
+        effect: u32,
+        stored: bool,
+    },
 }
 
 /// Keeps something outside the process, such as a port or a file, in step with the conditions.

@@ -100,13 +100,15 @@ impl Host for System {
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name() {
             let entry = entry?;
-            files.extend(entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file()).map(Into::into));
+            files
+                .extend(entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file()).map(Into::into));
         }
         Ok(files)
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        let remove = |found: fs::Metadata| if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+        let remove =
+            |found: fs::Metadata| if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
         match path.symlink_metadata().and_then(remove) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed,

@@ -126,7 +126,11 @@ impl Step {
     /// Sends a call once. `deadline` is for the head of the answer, and again for each piece of its body.
     pub(super) async fn attempt(&self, call: &Call, deadline: Duration) -> Result<Answer> {
         let response = self.open(call, deadline).await?;
-        Ok(Answer { code: response.status(), body: self.read_all(response.into_body(), deadline).await?, was_repeated: false })
+        Ok(Answer {
+            code: response.status(),
+            body: self.read_all(response.into_body(), deadline).await?,
+            was_repeated: false,
+        })
     }
 
     /// Sends a call once, and leaves the body of a success unread.

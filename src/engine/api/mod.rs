@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use self::call::{Answer, Call, JSON};
 pub use self::{
     discovery::Catalogue,
-    live::{List, Live, Writer, second_of},
+    live::{List, Live, Writer},
     resource::{Address, Resource},
     watch::{Change, Collection},
 };
@@ -94,7 +94,8 @@ impl Step {
     /// Creates an object. It is false if one is there already, which may be from an attempt whose answer was lost.
     pub async fn create(&self, address: &Address, object: &Value) -> Result<bool> {
         let call = writing(Method::POST, address.resource.path(&address.namespace)).sending(JSON, object.to_string());
-        let made: Option<Live> = self.write_claimed("create", address, call.expecting(StatusCode::CONFLICT)).await?.found()?;
+        let made: Option<Live> =
+            self.write_claimed("create", address, call.expecting(StatusCode::CONFLICT)).await?.found()?;
         Ok(made.inspect(|live| self.settle_claim(address, live, Some(true))).is_some())
     }
 
@@ -123,7 +124,12 @@ impl Step {
         self.delete_if(address, Propagation::Background, json!({"preconditions": {"uid": read.meta.uid}})).await
     }
 
-    async fn delete_if(&self, address: &Address, propagation: Propagation, mut options: Value) -> Result<Option<Arc<Live>>> {
+    async fn delete_if(
+        &self,
+        address: &Address,
+        propagation: Propagation,
+        mut options: Value,
+    ) -> Result<Option<Arc<Live>>> {
         (options["apiVersion"], options["kind"]) = ("v1".into(), "DeleteOptions".into());
         options["propagationPolicy"] = <&str>::from(propagation).into();
         let call = Call::new(Method::DELETE, address.path())

@@ -6,7 +6,11 @@ mod kubeconfig;
 mod pool;
 mod tls;
 
-use std::{path::{Path, PathBuf}, sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use http::{Request, Response, StatusCode};
 use http_body_util::Full;
@@ -109,7 +113,8 @@ impl Connection {
     pub fn fingerprint(&self) -> String {
         let state = self.state.lock();
         let server = state.session.as_ref().map(|(session, _)| &session.settings.server);
-        let known = server.map(|server| [server.address().into_bytes(), server.authorities.clone().unwrap_or_default()]);
+        let known =
+            server.map(|server| [server.address().into_bytes(), server.authorities.clone().unwrap_or_default()]);
         format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&known.unwrap_or_default().concat()))
     }
 

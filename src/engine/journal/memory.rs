@@ -110,7 +110,13 @@ impl Step {
         self.insist(Record::Start { step: self.name().into(), inputs }, Safety::Written)
     }
 
-    pub(in crate::engine) fn journal_end(&self, state: StepState, detail: &str, took: Duration, cluster: Option<String>) {
+    pub(in crate::engine) fn journal_end(
+        &self,
+        state: StepState,
+        detail: &str,
+        took: Duration,
+        cluster: Option<String>,
+    ) {
         if self.journal().is_kept() {
             let (detail, millis) = (self.run.quotable(detail), took.as_millis() as u64);
             let end = End { state, detail, millis, digest: self.digest(), cluster };

@@ -14,25 +14,67 @@ pub enum Record {
     /// All that earlier runs recorded.
     Past(Box<Past>),
     /// The cluster. `replaces` says that what was made in the one before is gone with it.
-    Cluster { cluster: Cluster, replaces: bool },
+    Cluster {
+        cluster: Cluster,
+        replaces: bool,
+    },
     Kubeconfig(PathBuf),
     /// A step starts, with these inputs. Secret ones are left out.
-    Start { step: String, inputs: BTreeMap<String, String> },
+    Start {
+        step: String,
+        inputs: BTreeMap<String, String>,
+    },
     /// A step relies on the cluster.
-    Visit { step: String },
-    Intent { step: String, effect: u64, what: String, in_cluster: bool },
-    Result { step: String, effect: u64, succeeded: bool },
+    Visit {
+        step: String,
+    },
+    Intent {
+        step: String,
+        effect: u64,
+        what: String,
+        in_cluster: bool,
+    },
+    Result {
+        step: String,
+        effect: u64,
+        succeeded: bool,
+    },
     /// A step is about to write these objects, at this Unix time.
-    Claim { step: String, objects: Vec<Name>, at: i64 },
+    Claim {
+        step: String,
+        objects: Vec<Name>,
+        at: i64,
+    },
     /// Whether the plan made the object: if so, this is its UID.
-    Owner { step: String, object: Name, uid: Option<String> },
+    Owner {
+        step: String,
+        object: Name,
+        uid: Option<String>,
+    },
     /// Null forgets.
-    Memory { step: String, key: String, value: Value },
+    Memory {
+        step: String,
+        key: String,
+        value: Value,
+    },
     /// An answer that is given only once.
-    Keepsake { step: String, key: String, value: Value },
-    Output { step: String, key: String, output: Output },
-    End { step: String, end: End },
-    Undone { step: String },
+    Keepsake {
+        step: String,
+        key: String,
+        value: Value,
+    },
+    Output {
+        step: String,
+        key: String,
+        output: Output,
+    },
+    End {
+        step: String,
+        end: End,
+    },
+    Undone {
+        step: String,
+    },
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -39,7 +39,9 @@ impl Action for SubjectKilled {
     fn begin<'a>(&'a self, live: &'a Arc<Live>) -> Staging<'a> {
         if let Some(effect) = self.effect {
             live.stage.impose(Condition::KillAtEffect { effect, stored: self.stored }, live);
-        } else if !matches!(live.schedule.from, Some(Trigger::Request(_))) && live.strike(|| "killed the subject".into()) {
+        } else if !matches!(live.schedule.from, Some(Trigger::Request(_)))
+            && live.strike(|| "killed the subject".into())
+        {
             live.stage.kill.notify_one();
         }
         Box::pin(async { Ok(()) })
