@@ -19,6 +19,7 @@ pub mod period;
 pub mod report;
 pub mod request;
 pub mod scenario;
+pub mod schema;
 mod sim;
 pub mod testing;
 pub mod trace;

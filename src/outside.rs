@@ -16,7 +16,7 @@ pub struct Outside {
 }
 
 /// A simulated service.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Service {
     /// A web server, with what it has at each path.
@@ -26,7 +26,7 @@ pub enum Service {
 }
 
 /// What a web server has at a path.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, schemars::JsonSchema)]
 #[serde(untagged, deny_unknown_fields, expecting = "expected the file's text, or {redirect: URL}")]
 pub enum Download {
     /// A file with this text.

@@ -1,26 +1,26 @@
 //! `kubesquall explore`.
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, IsTerminal},
     num::NonZero,
     path::{Path, PathBuf},
     time::Instant,
 };
 
 use kubesquall::{
-    cloud::Cloud,
     command::Command,
     explore::{Accepted, Error, Exploration, Progress},
     period::Period,
-    scenario::{Scenario, Shard, Subject, Trial},
+    report::Part,
+    scenario::{Scenario, Subject, Trial},
 };
 
 use super::{
-    CANNOT_TELL, Exit, FAILED, PASSED, Stop,
-    real::{ClusterFlags, Interruption},
-    run::{create, parse_faults},
-    setting::SettingFlags,
-    show, tell,
+    Exit, Stop,
+    flags::{SharedFlags, clouds},
+    real::Interruption,
+    run::parse_faults,
+    tell,
 };
 
 /// Read if it is there and no other is named.
@@ -32,6 +32,7 @@ const ACCEPTED: &str = "kubesquall-accepted.yaml";
   kubesquall explore -- ./install.sh
   kubesquall explore --budget 5m -- helm upgrade --install web ./chart --wait
   kubesquall explore scenarios/install.yaml --cloud all
+  kubesquall explore scenarios/install.yaml --schedules 4000 --budget 1h --shard 2/4 --json shard-2.json
 
 Exit codes: 0 no finding, 1 findings, 2 bad input, 3 it fails even with no fault, or the harness could not tell.")]
 pub struct Explore {
@@ -41,40 +42,20 @@ pub struct Explore {
     /// How long to search
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = budget)]
     budget: Period,
-    /// Stop after this many schedules
+    /// Stop after this many schedules, counted over all shards
     #[arg(long, value_name = "N")]
     schedules: Option<NonZero<usize>>,
     /// Where to write the findings' scenarios
     #[arg(long, value_name = "DIR", default_value = "findings")]
     out: PathBuf,
-    /// Write the results to this file as JSON
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
     /// A list of findings that do not count, each with a reason [default: kubesquall-accepted.yaml]
     #[arg(long, value_name = "FILE")]
     accepted: Option<PathBuf>,
-    /// A cloud's name, `all`, or a profile's file [default: the scenario's own, or else generic]
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    cloud: Vec<String>,
-    /// A fault to add to every schedule, as YAML
-    #[arg(long, value_name = "SPEC")]
-    fault: Vec<String>,
-    /// Decides the random combinations
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Try only this share of the schedules, counted from 1
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
-    /// How many runs to make at once [default: enough for every core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
     /// A variable for the command: NAME to pass yours on, or NAME=value
     #[arg(long, value_name = "NAME", requires = "command")]
     env: Vec<String>,
     #[command(flatten)]
-    setting: SettingFlags,
-    #[command(flatten)]
-    cluster: ClusterFlags,
+    shared: SharedFlags,
     /// The installer, which runs in a copy of the current folder
     #[arg(last = true)]
     command: Vec<String>,
@@ -86,13 +67,16 @@ fn budget(text: &str) -> Result<Period, String> {
 
 impl Explore {
     pub fn execute(self) -> Exit {
-        let (options, interruption) = (self.cluster.options()?, Interruption::watch()?);
+        let (options, interruption) = (self.shared.cluster.options()?, Interruption::watch()?);
         let exploration = self.exploration(&interruption)?;
-        // Before the search, so that its results are not lost to a mistyped path.
-        let json = self.json.as_deref().map(create).transpose()?;
+        self.shared.output.check()?;
         if self.out.ancestors().find(|path| path.exists()).is_some_and(|path| !path.is_dir()) {
             return Err(Stop::bad_input(format!("cannot write to {}: it is not a folder", self.out.display())));
         }
+        let kind = options.as_ref().map(|options| options.kind.to_string());
+        let names: Vec<&String> = exploration.clouds.iter().map(|cloud| &cloud.name).collect();
+        let manner = format!("{:?}", (kind, names, self.schedules, &exploration.accepted));
+        let part = Part::of(std::slice::from_ref(&exploration.trial), &manner, self.shared.shard);
         let real = options.map(|options| interruption.start(options)).transpose()?;
 
         let (began, is_live) = (Instant::now(), io::stderr().is_terminal());
@@ -113,26 +97,21 @@ impl Explore {
             Progress::Found(finding) => eprintln!("{wipe}kubesquall: found {}", finding.violation.name),
         });
         eprint!("{wipe}");
-        real.iter().try_for_each(|real| self.cluster.finish(real, false))?;
+        real.iter().try_for_each(|real| self.shared.cluster.finish(real, false))?;
         let mut explored = explored.or_else(|error| {
             interruption.check()?;
             Err(if matches!(error, Error::BadInput(_)) { Stop::bad_input(error) } else { Stop::cannot_tell(error) })
         })?;
 
-        for finding in &mut explored.findings {
-            let cannot_write = |error| Stop::cannot_tell(format!("cannot write to {}: {error}", self.out.display()));
-            finding.write(&exploration.trial, &self.out).map_err(cannot_write)?;
-        }
-        show(&explored)?;
-        if let Some(mut file) = json {
-            writeln!(file, "{}", serde_json::to_string_pretty(&explored).map_err(io::Error::from)?)?;
+        explored.provenance.part = Some(Part { runs: None, ..part });
+        explored.provenance.gaps.extend(interruption.check().err().map(|_| "the search was interrupted".into()));
+        let written = explored.findings.iter_mut().try_for_each(|finding| finding.write(&exploration.trial, &self.out));
+        let code = self.shared.output.publish_search(&explored);
+        if let Err(error) = written {
+            tell(format_args!("error: cannot write to {}: {error}", self.out.display()));
         }
         interruption.check()?;
-        Ok(match explored.findings.is_empty() {
-            false => FAILED,
-            true if explored.schedules > explored.coverage.inconclusive => PASSED,
-            true => CANNOT_TELL,
-        })
+        Ok(code)
     }
 
     fn exploration(&self, interruption: &Interruption) -> Result<Exploration, Stop> {
@@ -144,19 +123,19 @@ impl Explore {
             (Some(path), subject) => Scenario { subject, ..Scenario::load_to_serve(path)? },
             (None, subject) => Scenario::of("command", subject.expect("clap asks for one or the other")),
         };
-        let mut clouds = Cloud::select_all(&self.cloud, Path::new("")).map_err(Stop::bad_input)?;
+        let mut clouds = clouds(&self.shared.cloud)?;
         if clouds.is_empty() {
             clouds = scenario.clouds.clone().unwrap_or_default();
         }
         let accepted = self.accepted.as_deref().or(Some(Path::new(ACCEPTED)).filter(|path| path.exists()));
-        let (more_faults, setting) = (parse_faults(&self.fault)?, self.setting.setting(interruption));
+        let (more_faults, setting) = (parse_faults(&self.shared.fault)?, self.shared.setting.setting(interruption));
         Ok(Exploration {
-            trial: Trial { seed: self.seed, more_faults, setting, ..Trial::of(scenario) },
+            trial: Trial { seed: self.shared.seed, more_faults, setting, ..Trial::of(scenario) },
             clouds,
             budget: self.budget.0,
             schedules: self.schedules.map(NonZero::get),
-            shard: self.shard,
-            jobs: self.jobs,
+            shard: self.shared.shard,
+            jobs: self.shared.jobs,
             accepted: accepted.map(Accepted::load).transpose()?.unwrap_or_default(),
         })
     }

@@ -1,13 +1,20 @@
 //! The command line: one module for each command.
 
+mod editor;
 mod engine;
 mod explore;
 mod faults;
+mod flags;
+mod init;
+mod logging;
+mod output;
 mod real;
+mod report;
 mod run;
 mod serve;
 mod setting;
 mod signals;
+mod stored;
 
 use std::{
     fmt::Display,
@@ -20,7 +27,17 @@ use kubesquall::input::InputError;
 
 /// Finds out whether a Kubernetes bootstrap survives the faults that break real ones.
 #[derive(Parser)]
-#[command(version, after_help = "Exit codes: 0 passed, 1 failed, 2 bad input, 3 the harness could not tell.")]
+#[command(
+    version,
+    after_help = "Examples:
+  kubesquall init                       # start a suite and its CI jobs in this repository
+  kubesquall run --html report.html     # run it, or else the built-in scenarios
+  kubesquall explore -- ./install.sh    # find the fault that breaks an installer
+  kubesquall serve -- kubectl get nodes
+
+RUST_LOG=debug logs each step and attempt.
+Exit codes: 0 passed, 1 failed, 2 bad input, 3 the harness could not tell."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -28,13 +45,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Init),
     Run(run::Run),
+    Report(report::Report),
     Serve(serve::Serve),
     Explore(explore::Explore),
     Apply(engine::Apply),
     Bootstrap(engine::Bootstrap),
     Faults(faults::Faults),
     Clean(real::Clean),
+    Schema(editor::Schema),
+    Completions(editor::Completions),
 }
 
 const PASSED: u8 = 0;
@@ -74,8 +95,13 @@ impl From<io::Error> for Stop {
 }
 
 pub fn main() -> ExitCode {
+    logging::start();
     let exit = match Cli::parse().command {
+        Command::Init(command) => command.execute(),
+        Command::Schema(command) => command.execute(),
         Command::Run(command) => command.execute(),
+        Command::Report(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
         Command::Serve(command) => command.execute(),
         Command::Explore(command) => command.execute(),
         Command::Apply(command) => command.execute(),

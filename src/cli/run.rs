@@ -1,28 +1,32 @@
 //! `kubesquall run`.
 
 use std::{
-    fs::File,
-    io::{self, IsTerminal, Write},
+    collections::{BTreeMap, btree_map::Entry},
+    io::{self, IsTerminal},
     num::NonZero,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
+use clap::Parser;
 use include_dir::{Dir, include_dir};
 use kubesquall::{
-    cloud::Cloud,
     cluster::Scratch,
     fault::Fault,
     input::InputError,
-    report::{Agreement, Results, terminal},
-    scenario::{RunResult, Selection, Shard, Suite, Trial, Verdict, run_all},
+    report::{Agreement, Part, Provenance, Results},
+    scenario::{Origin, RunResult, Scenario, Selection, Setting, Suite, Trial, Verdict, run_all},
 };
 
 use super::{
-    CANNOT_TELL, Exit, FAILED, PASSED, Stop,
-    real::{ClusterFlags, Interruption},
-    setting::SettingFlags,
-    show, tell,
+    Cli, Command, Exit, FAILED, PASSED, Stop,
+    flags::{SharedFlags, clouds},
+    real::Interruption,
+    stored::Stored,
+    tell,
 };
 
 static BUILT_IN: [(&str, Dir); 2] = [
@@ -34,6 +38,9 @@ static BUILT_IN: [(&str, Dir); 2] = [
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kubesquall run
+  kubesquall run --cloud aws --tag install --json results.json --html report.html
+  kubesquall run --failed results.json
+  kubesquall run --seeds 100 --shard 2/4 --json shard-2.json
   kubesquall run scenarios/install.yaml --cloud all --fault 'latency: {delay: 50ms}'")]
 pub struct Run {
     /// Scenario files or folders [default: ./scenarios, or else the built-in ones]
@@ -42,36 +49,19 @@ pub struct Run {
     #[arg(long, value_name = "PATTERN")]
     name: Vec<String>,
     /// Only scenarios with this tag
-    #[arg(long)]
+    #[arg(long, value_delimiter = ',')]
     tag: Vec<String>,
-    /// A cloud's name, `all`, or a profile's file [default: each scenario's own, or else generic]
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    cloud: Vec<String>,
-    /// A fault to add, as YAML, such as 'container-exit: {code: 132}'
-    #[arg(long, value_name = "SPEC")]
-    fault: Vec<String>,
-    /// The seed, which replays a run exactly
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// Only the runs that did not pass in these results, each with its own cloud, seed and faults
+    #[arg(long, value_name = "RESULTS", conflicts_with_all = ["seed", "seeds", "fault"])]
+    failed: Option<PathBuf>,
     /// Repeat each run with this many seeds, counting up from --seed
     #[arg(long, value_name = "COUNT", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     seeds: u64,
-    /// Make only this share of the runs, counted from 1
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
-    /// How many runs to make at once [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
     /// Print every run's whole trace to stderr
     #[arg(long)]
     trace: bool,
-    /// Write the results to this file as JSON
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
     #[command(flatten)]
-    setting: SettingFlags,
-    #[command(flatten)]
-    cluster: ClusterFlags,
+    shared: SharedFlags,
     /// Run on the simulator too, and print how far it agrees with the real cluster
     #[arg(long, help_heading = "Real clusters")]
     compare: bool,
@@ -79,68 +69,97 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Exit {
-        let real = self.cluster.options()?;
+        let SharedFlags { cluster, output, shard, .. } = &self.shared;
+        let real = cluster.options()?;
         if self.compare && real.is_none() {
             return Err(Stop::bad_input("--compare needs a real cluster, such as --cluster kind"));
         }
         let interruption = Interruption::watch()?;
-        let selection = Selection {
-            setting: self.setting.setting(&interruption),
-            one_cloud: real.is_some() && self.cloud.is_empty(),
-            names: self.name.clone(),
-            tags: self.tag.clone(),
-            clouds: Cloud::select_all(&self.cloud, Path::new("")).map_err(Stop::bad_input)?,
-            seeds: (0..self.seeds).map(|offset| self.seed.wrapping_add(offset)).collect(),
-            faults: parse_faults(&self.fault)?,
-            shard: self.shard,
+        let (selection, mut suites) = (self.selection(&interruption)?, Suites::default());
+        let (trials, reservations) = match &self.failed {
+            None => (suites.at(&self.paths)?.trials(&selection), Vec::new()),
+            Some(path) => {
+                let earlier = Results::merge(Stored::read(std::slice::from_ref(path))?.runs, None);
+                if earlier.verdict() == Verdict::Passed {
+                    tell(format_args!("kubesquall: everything in {} passed, so nothing is run again", path.display()));
+                    return Ok(PASSED);
+                }
+                let reservation = "only the runs that had not passed were made again".to_owned();
+                (self.failures(&earlier, &selection, &mut suites, &interruption)?, vec![reservation])
+            }
         };
-        let trials = self.suite()?.trials(&selection);
-        if trials.is_empty() && self.shard.is_none() {
+        if trials.is_empty() {
             return Err(Stop::bad_input("there is no scenario to run there"));
         }
-        // Before the runs, so that their results are not lost to a mistyped path.
-        let json = self.json.as_deref().map(create).transpose()?;
+        let manner = real.as_ref().map(|options| options.kind.to_string()).unwrap_or_default();
+        let part = Part::of(&trials, &manner, *shard);
+        let trials = part.shard.take(trials);
+        output.check()?;
 
         let runs = match real {
-            Some(options) => self.cluster.run(options, &trials, |result| self.tell_trace(result))?,
-            None => self.run(&trials),
+            Some(options) if !trials.is_empty() => cluster.run(options, &trials, |result| self.tell_trace(result))?,
+            _ => self.run(&trials),
         };
+        let results = Results::new(runs, Provenance { part: Some(part), gaps: Vec::new(), reservations });
+        let simulated = self.compare.then(|| self.run(&trials));
+        let agreement = simulated.as_ref().map(|simulated| Agreement { simulated, real: &results.runs });
+        let agrees = agreement.as_ref().is_none_or(Agreement::is_complete);
+        let agreement = agreement.map(|agreement| agreement.to_string()).unwrap_or_default();
+        let code = output.publish_runs(&results, &agreement);
         interruption.check()?;
-        let results = Results { runs };
+        Ok(if code == PASSED && !agrees { FAILED } else { code })
+    }
 
-        show(terminal::Report(&results))?;
-        let mut agrees = true;
-        if self.compare {
-            let agreement = Agreement { simulated: &self.run(&trials), real: &results.runs };
-            show(&agreement)?;
-            agrees = agreement.is_complete();
-        }
-        if let Some(mut file) = json {
-            writeln!(file, "{}", serde_json::to_string_pretty(&results).map_err(io::Error::from)?)?;
-        }
-        Ok(match results.verdict() {
-            Verdict::Passed if agrees => PASSED,
-            Verdict::Passed | Verdict::Failed => FAILED,
-            Verdict::Inconclusive | Verdict::Skipped => CANNOT_TELL,
+    fn selection(&self, interruption: &Interruption) -> Result<Selection, Stop> {
+        let SharedFlags { cloud, fault, seed, setting, cluster, .. } = &self.shared;
+        Ok(Selection {
+            setting: setting.setting(interruption),
+            one_cloud: cluster.options()?.is_some() && cloud.is_empty(),
+            names: self.name.clone(),
+            tags: self.tag.clone(),
+            clouds: clouds(cloud)?,
+            seeds: (0..self.seeds).map(|offset| seed.wrapping_add(offset)).collect(),
+            faults: parse_faults(fault)?,
         })
     }
 
-    fn suite(&self) -> Result<Suite, Stop> {
-        let loaded = if !self.paths.is_empty() {
-            Suite::load(&self.paths)
-        } else if Path::new("scenarios").is_dir() {
-            Suite::load(&["scenarios".into()])
-        } else {
-            let scratch = Scratch::new()?;
-            for (name, files) in &BUILT_IN {
-                std::fs::create_dir(scratch.path().join(name))?;
-                files.extract(scratch.path().join(name))?;
+    /// What each run was is read from its replay command. Its cluster and its confinement are never taken from a file.
+    fn failures(
+        &self,
+        earlier: &Results,
+        wanted: &Selection,
+        suites: &mut Suites,
+        interruption: &Interruption,
+    ) -> Result<Vec<Trial>, Stop> {
+        let mut trials = Vec::new();
+        for run in earlier.runs.iter().filter(|run| run.verdict > Verdict::Passed) {
+            let parsed = Cli::try_parse_from(shell_words::split(&run.replay).unwrap_or_default());
+            let Ok(Cli { command: Command::Run(replay) }) = parsed else {
+                return Err(Stop::bad_input(format!("the results do not say how to replay {}", run.scenario)));
+            };
+            if replay.shared.cluster.options()?.is_some() && self.shared.cluster.options()?.is_none() {
+                return Err(Stop::bad_input(format!(
+                    "{} ran on a real cluster; say which with --cluster",
+                    run.scenario
+                )));
             }
-            Suite::load_built_in(&scratch.path().join("scenarios"))
+            let selection = replay.selection(interruption)?;
+            for trial in suites.at(&replay.paths)?.trials(&selection) {
+                let checks = wanted.setting.checks.clone().or(trial.setting.checks.clone());
+                let scenario = Arc::new(Scenario { name: run.scenario.clone(), ..Scenario::clone(&trial.scenario) });
+                trials.push(Trial { scenario, setting: Setting { checks, ..wanted.setting.clone() }, ..trial });
+            }
+        }
+        let is_in_paths = |scenario: &Scenario| match &scenario.origin {
+            Origin::File(file) => self.paths.iter().any(|path| is_within(file, path)),
+            _ => false,
         };
-        loaded.map_err(|errors| {
-            Stop::bad_input(errors.iter().map(InputError::to_string).collect::<Vec<_>>().join("\nerror: "))
-        })
+        trials.retain(|trial| {
+            wanted.picks(&trial.scenario)
+                && (self.paths.is_empty() || is_in_paths(&trial.scenario))
+                && (wanted.clouds.is_empty() || wanted.clouds.iter().any(|cloud| cloud.name == trial.cloud.name))
+        });
+        Ok(trials)
     }
 
     fn tell_trace(&self, result: &RunResult) {
@@ -151,16 +170,14 @@ impl Run {
     }
 
     fn run(&self, trials: &[Trial]) -> Vec<RunResult> {
-        let jobs = self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN);
+        let jobs = self.shared.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN);
         let (done, shows_progress) = (AtomicUsize::new(0), io::stderr().is_terminal() && !self.trace);
         let results = run_all(trials, jobs, |result| {
             self.tell_trace(result);
             if shows_progress {
                 eprint!("\r{} of {} runs", done.fetch_add(1, Ordering::Relaxed) + 1, trials.len());
             }
-            if result.verdict == Verdict::Passed {
-                result.trace = Vec::new();
-            }
+            result.trace = Vec::new();
         });
         if shows_progress {
             eprint!("\r\x1b[K");
@@ -169,11 +186,40 @@ impl Run {
     }
 }
 
-pub fn parse_faults(specs: &[String]) -> Result<Vec<Fault>, InputError> {
-    specs.iter().map(|spec| spec.parse()).collect()
+fn is_within(file: &Path, path: &Path) -> bool {
+    file.canonicalize().ok().zip(path.canonicalize().ok()).is_some_and(|(file, path)| file.starts_with(path))
 }
 
-pub fn create(path: &Path) -> Result<File, Stop> {
-    let made = std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| File::create(path));
-    made.map_err(|error| Stop::bad_input(format!("cannot write {}: {error}", path.display())))
+/// The suites that have been read, by their paths. The built-in one's files last as long as this does.
+#[derive(Default)]
+struct Suites {
+    loaded: BTreeMap<Vec<PathBuf>, Suite>,
+    unpacked: Option<Scratch>,
+}
+
+impl Suites {
+    fn at(&mut self, paths: &[PathBuf]) -> Result<&Suite, Stop> {
+        let place = match self.loaded.entry(paths.into()) {
+            Entry::Occupied(known) => return Ok(known.into_mut()),
+            Entry::Vacant(place) => place,
+        };
+        let loaded = if !paths.is_empty() {
+            Suite::load(paths)
+        } else if Path::new("scenarios").is_dir() {
+            Suite::load(&["scenarios".into()])
+        } else {
+            let folder = self.unpacked.insert(Scratch::new()?).path();
+            for (name, files) in &BUILT_IN {
+                std::fs::create_dir(folder.join(name))?;
+                files.extract(folder.join(name))?;
+            }
+            Suite::load_built_in(&folder.join("scenarios"))
+        };
+        let listed = |errors: Vec<InputError>| errors.iter().map(InputError::to_string).collect::<Vec<_>>();
+        Ok(place.insert(loaded.map_err(|errors| Stop::bad_input(listed(errors).join("\nerror: ")))?))
+    }
+}
+
+pub fn parse_faults(specs: &[String]) -> Result<Vec<Fault>, InputError> {
+    specs.iter().map(|spec| spec.parse()).collect()
 }

@@ -6,20 +6,26 @@ use std::{
 };
 
 use anstyle::AnsiColor;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::json;
 
 use crate::{
     cloud::Cloud,
     fault::Fault,
-    report::terminal::printable,
-    scenario::{Violation, checks::Evidence},
+    report::{
+        Provenance,
+        text::{count, printable},
+    },
+    scenario::{Timeline, Violation, checks::Evidence},
     trace::Event,
 };
 
 /// The result of a search, as `--json` writes it.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Explored {
+    /// What it is the result of.
+    pub provenance: Provenance,
     /// How many schedules were run and judged.
     pub schedules: usize,
     /// One for each bug, the gravest first.
@@ -35,7 +41,7 @@ pub struct Explored {
 }
 
 /// How much of the space a search covered.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Coverage {
     /// The distinct writes of a fault-free run.
     pub writes: usize,
@@ -51,24 +57,28 @@ pub struct Coverage {
     pub idle: usize,
     /// Schedules that the harness could not judge.
     pub inconclusive: usize,
-    /// Why the first of those could not be.
+    /// Why one of those could not be.
     pub doubt: Option<String>,
 }
 
 /// One bug, and the smallest schedule that shows it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     /// What went wrong.
     #[serde(flatten)]
     pub violation: Violation,
     /// The faults; none if it goes wrong anyway.
-    #[serde(serialize_with = "by_kind")]
+    #[serde(serialize_with = "by_kind", deserialize_with = "from_specs")]
     pub faults: Vec<Fault>,
     /// What each fault first did, such as the request that it struck.
     pub strikes: Vec<String>,
     /// The cloud.
-    #[serde(serialize_with = "by_name")]
-    pub cloud: Cloud,
+    pub cloud: String,
+    /// The cloud's file, if it is not built in.
+    #[serde(skip)]
+    pub(super) profile: Option<String>,
+    /// Where the first schedule to meet it stands in the whole search. The runs with no fault come first.
+    pub position: usize,
     /// How many schedules met this bug.
     pub seen: usize,
     /// Why it is accepted, if it is.
@@ -77,14 +87,23 @@ pub struct Finding {
     pub scenario: Option<PathBuf>,
     /// The command that does so.
     pub replay: Option<String>,
+    /// What happened, with the rerun.
+    pub timeline: Timeline,
 }
 
 fn by_kind<S: Serializer>(faults: &[Fault], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(faults.iter().map(|fault| json!({"kind": fault.name(), "spec": fault.to_string()})))
 }
 
-fn by_name<S: Serializer>(cloud: &Cloud, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&cloud.name)
+fn from_specs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Fault>, D::Error> {
+    #[derive(Deserialize)]
+    struct Written {
+        spec: String,
+    }
+    Vec::<Written>::deserialize(deserializer)?
+        .iter()
+        .map(|fault| fault.spec.parse().map_err(de::Error::custom))
+        .collect()
 }
 
 impl Finding {
@@ -97,7 +116,19 @@ impl Finding {
             })
         };
         let strikes = faults.iter().filter_map(first_strike).collect();
-        Self { violation, faults, strikes, cloud: cloud.clone(), seen: 1, reason: None, scenario: None, replay: None }
+        Self {
+            violation,
+            faults,
+            strikes,
+            cloud: cloud.name.clone(),
+            profile: cloud.file.clone(),
+            position: 0,
+            seen: 0,
+            reason: None,
+            scenario: None,
+            replay: None,
+            timeline: run.course.timeline(&run.whole_trace(), &run.redactor, false),
+        }
     }
 
     /// What happened, in a sentence.
@@ -119,7 +150,7 @@ impl Display for Finding {
             f,
             "{style}{}{style:#} on {}{seen}\n  {}",
             self.violation.name,
-            self.cloud.name,
+            printable(&self.cloud),
             printable(&self.sentence())
         )?;
         let faults: Vec<String> = self.faults.iter().map(Fault::to_string).collect();
@@ -139,36 +170,40 @@ impl Display for Explored {
     /// It has colour codes, for a stream that strips them where they are not wanted.
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.findings.iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
-        for (title, findings) in
-            [("accepted", &self.accepted), ("advice", &self.advice), ("not confirmed", &self.unconfirmed)]
-        {
+        for (title, findings) in self.asides() {
             for finding in findings {
                 let remark = finding.reason.clone().unwrap_or_else(|| finding.sentence());
-                writeln!(
-                    f,
-                    "{title}: {} ({}): {}",
-                    finding.violation.name,
-                    count(finding.seen, "schedule"),
-                    printable(&remark)
-                )?;
+                let seen = if finding.seen > 0 { count(finding.seen, "schedule") } else { "with no fault".into() };
+                writeln!(f, "{title}: {} ({seen}): {}", finding.violation.name, printable(&remark))?;
             }
         }
-        let Coverage { writes, reads, sweep, swept, random, idle, inconclusive, doubt } = &self.coverage;
-        if let Some(doubt) = doubt {
-            writeln!(f, "inconclusive: {}, such as: {doubt}", count(*inconclusive, "schedule"))?;
+        if let Some(doubt) = &self.coverage.doubt {
+            writeln!(
+                f,
+                "inconclusive: {}, such as: {}",
+                count(self.coverage.inconclusive, "schedule"),
+                printable(doubt)
+            )?;
         }
-        let (found, tried) = (count(self.findings.len(), "finding"), count(self.schedules, "schedule"));
-        let (percent, points) =
-            (swept * 100 / sweep.max(&1), format!("{} and {}", count(*writes, "write"), count(*reads, "read")));
-        write!(
-            f,
-            "{found} in {tried}: {swept} of {sweep} single faults ({percent}%) at {points}, and {}.",
-            count(*random, "random combination")
-        )?;
-        if *idle > 0 { writeln!(f, " In {idle}, no fault had anything to strike.") } else { writeln!(f) }
+        self.doubts().iter().try_for_each(|doubt| writeln!(f, "incomplete: {}", printable(doubt)))?;
+        writeln!(f, "{}", self.tally())
     }
 }
 
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+impl Explored {
+    /// The findings that do not count, and why.
+    pub(super) fn asides(&self) -> [(&'static str, &[Finding]); 3] {
+        [("accepted", &self.accepted), ("advice", &self.advice), ("not confirmed", &self.unconfirmed)]
+    }
+
+    /// What was found in how much, in a sentence or two.
+    pub(super) fn tally(&self) -> String {
+        let Coverage { writes, reads, sweep, swept, random, idle, .. } = &self.coverage;
+        let (found, tried) = (count(self.findings.len(), "finding"), count(self.schedules, "schedule"));
+        let (percent, points) =
+            (swept * 100 / sweep.max(&1), format!("{} and {}", count(*writes, "write"), count(*reads, "read")));
+        let idle = if *idle > 0 { format!(" In {idle}, no fault had anything to strike.") } else { String::new() };
+        let random = count(*random, "random combination");
+        format!("{found} in {tried}: {swept} of {sweep} single faults ({percent}%) at {points}, and {random}.{idle}")
+    }
 }

@@ -17,6 +17,7 @@
 
 mod accepted;
 mod finding;
+mod merge;
 mod points;
 mod random;
 mod search;
@@ -45,7 +46,7 @@ pub struct Exploration {
     pub clouds: Vec<Cloud>,
     /// How much real time it may take.
     pub budget: Duration,
-    /// How many schedules to try at most.
+    /// How many schedules to try at most, in all shards together.
     pub schedules: Option<usize>,
     /// Only this share of the schedules.
     pub shard: Option<Shard>,

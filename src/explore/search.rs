@@ -58,7 +58,6 @@ struct Search<'a> {
 #[derive(Default)]
 struct Tally {
     next: usize,
-    begun: usize,
     explored: Explored,
     /// By name, and whether it is accepted.
     bugs: BTreeMap<(String, bool), Bug>,
@@ -142,7 +141,7 @@ impl Search<'_> {
         {
             let coverage = &mut self.tally.lock().explored.coverage;
             (coverage.writes, coverage.reads) = (points.writes.len(), points.reads.len());
-            coverage.sweep = (0..singles).filter(|position| self.is_ours(*position)).count();
+            coverage.sweep = self.exploration.shard.unwrap_or_default().share_of(singles);
         }
         (self.progress)(Progress::Learned { requests: baseline.requests.len(), sweep: singles });
         on_threads(self.jobs, |_| {
@@ -161,16 +160,11 @@ impl Search<'_> {
         });
     }
 
-    fn is_ours(&self, position: usize) -> bool {
-        self.exploration.shard.is_none_or(|shard| shard.holds(position))
-    }
-
     fn next_position(&self) -> Option<usize> {
         let mut tally = self.tally.lock();
-        let is_done = tally.error.is_some() || self.exploration.schedules.is_some_and(|most| tally.begun >= most);
-        let position = (tally.next..).find(|position| self.is_ours(*position)).filter(|_| !is_done)?;
-        (tally.next, tally.begun) = (position + 1, tally.begun + 1);
-        Some(position)
+        let position = self.exploration.shard.unwrap_or_default().next_from(tally.next);
+        tally.next = position.checked_add(1)?;
+        (tally.error.is_none() && self.exploration.schedules.is_none_or(|most| position < most)).then_some(position)
     }
 
     /// Makes a cloud's two fault-free runs and a rerun, if they have not been made, and judges them too.
@@ -227,19 +221,21 @@ impl Search<'_> {
             }
             Err(trouble) => {
                 let faults: Vec<String> = faults.iter().map(Fault::to_string).collect();
-                coverage.doubt.get_or_insert(format!("{trouble}, with {}", faults.join(" and ")));
+                coverage.note_doubt(Some(format!("{trouble}, with {}", faults.join(" and "))));
                 coverage.inconclusive += 1;
                 Vec::new()
             }
         };
         (self.progress)(Progress::Tried(*schedules));
         drop(tally);
-        findings.into_iter().for_each(|finding| self.consider(cloud, finding, Some(position + 1)));
+        findings.into_iter().for_each(|finding| self.consider(cloud, finding, Some(position)));
     }
 
     /// Counts a finding, and shrinks and confirms it if no earlier schedule has shown the same.
-    fn consider(&self, cloud: usize, mut finding: Finding, position: Option<usize>) {
-        let (name, position) = (finding.violation.name.clone(), position.unwrap_or_default());
+    fn consider(&self, cloud: usize, mut finding: Finding, schedule: Option<usize>) {
+        let position = schedule.map_or(cloud, |schedule| schedule.saturating_add(self.judges.len()));
+        let name = finding.violation.name.clone();
+        finding.position = position;
         let accepted =
             |finding: &Finding| self.exploration.accepted.iter().find(|entry| entry.covers(&name, &finding.faults));
         finding.reason = accepted(&finding).map(|entry| entry.reason.clone());
@@ -253,7 +249,11 @@ impl Search<'_> {
                 claimed: None,
                 confirmed: None,
             });
-            bug.seen += 1;
+            // Every shard makes the runs with no fault, so they are not counted.
+            bug.seen += usize::from(schedule.is_some());
+            if bug.confirmed.is_none() && position < bug.finding.position {
+                bug.finding = finding.clone();
+            }
             if !counts || bug.claimed.is_some_and(|earlier| earlier <= position) {
                 return;
             }
@@ -274,7 +274,7 @@ impl Search<'_> {
                 if bug.confirmed.replace(position).is_none() {
                     (self.progress)(Progress::Found(&smallest));
                 }
-                bug.finding = smallest;
+                bug.finding = Finding { position, ..smallest };
             }
             Some(_) => {}
             None => bug.claimed = bug.confirmed,
@@ -286,9 +286,7 @@ impl Search<'_> {
         if let Some(error) = error {
             return Err(error);
         }
-        let mut bugs: Vec<Bug> = bugs.into_values().collect();
-        bugs.sort_by_key(|bug| (bug.finding.violation.check, bug.confirmed));
-        for Bug { finding, seen, confirmed, .. } in bugs {
+        for Bug { finding, seen, confirmed, .. } in bugs.into_values() {
             let list = match confirmed {
                 Some(_) => &mut explored.findings,
                 None if finding.reason.is_some() => &mut explored.accepted,
@@ -297,6 +295,7 @@ impl Search<'_> {
             };
             list.push(Finding { seen, ..finding });
         }
+        explored.sort();
         Ok(explored)
     }
 }

@@ -35,8 +35,7 @@ impl Finding {
     pub fn write(&mut self, trial: &Trial, folder: &Path) -> io::Result<()> {
         fs::create_dir_all(folder)?;
         let folder = folder.canonicalize()?;
-        let cloud =
-            self.cloud.file.as_ref().map_or(self.cloud.name.clone().into(), |file| reach(Path::new(file), &folder));
+        let cloud = self.profile.as_ref().map_or(self.cloud.clone().into(), |file| reach(Path::new(file), &folder));
         let mut parts = vec![("about".into(), json!(self.sentence())), ("found".into(), json!(self.violation.check))];
         parts.push(("clouds".into(), json!([cloud])));
         let seed = trial.seed.wrapping_add(trial.scenario.seed);

@@ -21,6 +21,7 @@ mod live;
 pub(crate) mod object;
 pub(crate) mod rewrite;
 mod schedule;
+mod schema;
 pub(crate) mod secrets;
 mod spec;
 pub(crate) mod stage;

@@ -88,15 +88,19 @@ impl fmt::Display for Trigger {
 }
 
 /// A trigger other than a time, as it is written.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Written {
+pub(super) struct Written {
+    /// The arrival of this matching request, counted from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     request: Option<u32>,
+    /// A step of the plan reaching a state.
     #[serde(skip_serializing_if = "Option::is_none")]
     step: Option<String>,
+    /// An object reaching a state.
     #[serde(skip_serializing_if = "Option::is_none")]
     object: Option<ObjectName>,
+    /// That state. By default a step is running, and an object present.
     #[serde(skip_serializing_if = "Option::is_none")]
     is: Option<String>,
 }

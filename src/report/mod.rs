@@ -1,29 +1,16 @@
-//! Results for people and for machines.
+//! Results for people and for machines, and the gate that compares them with baselines.
 
 mod agreement;
+pub mod gate;
+pub mod html;
+pub mod junit;
+pub mod markdown;
+mod matrix;
+mod part;
+mod results;
 pub mod terminal;
+pub(crate) mod text;
 
 pub use agreement::Agreement;
-use serde::{Deserialize, Serialize};
-
-use crate::scenario::{RunResult, Verdict};
-
-/// The results of a `run`, as `--json` writes them.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Results {
-    /// Every run, by scenario, cloud and seed.
-    pub runs: Vec<RunResult>,
-}
-
-impl Results {
-    /// The worst verdict. If nothing ran, nothing was shown, so that is inconclusive.
-    pub fn verdict(&self) -> Verdict {
-        let worst = self.runs.iter().map(|run| run.verdict).max();
-        worst.filter(|worst| *worst != Verdict::Skipped).unwrap_or(Verdict::Inconclusive)
-    }
-
-    /// How many runs have that verdict.
-    pub fn count(&self, verdict: Verdict) -> usize {
-        self.runs.iter().filter(|run| run.verdict == verdict).count()
-    }
-}
+pub use part::{Part, Provenance, assemble};
+pub use results::Results;

@@ -8,6 +8,7 @@ pub(crate) mod play;
 mod rehearsal;
 mod render;
 mod result;
+mod shard;
 mod subject;
 mod suite;
 pub(crate) mod timeline;
@@ -17,11 +18,13 @@ use std::{path::PathBuf, time::Duration};
 
 pub use checks::{Check, Checks, Violation};
 pub use expect::Expect;
+pub(crate) use file::ScenarioFile;
 pub use given::Given;
 pub use render::{Form, Package, Rendering};
 pub use result::{Ending, Outcome, RunResult, Verdict};
+pub use shard::Shard;
 pub use subject::{Function, Plans, Subject};
-pub use suite::{Selection, Shard, Suite, run_all};
+pub use suite::{Selection, Suite, run_all};
 pub use timeline::{Lane, Mark, Timeline, Tone};
 pub use trial::{Setting, Trial};
 

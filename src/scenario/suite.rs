@@ -3,7 +3,6 @@
 use std::{
     num::NonZero,
     path::{Path, PathBuf},
-    str::FromStr,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
@@ -35,35 +34,8 @@ pub struct Selection {
     pub seeds: Vec<u64>,
     /// Faults to add to every scenario.
     pub faults: Vec<Fault>,
-    /// Only this share of the runs.
-    pub shard: Option<Shard>,
     /// How the runs are made.
     pub setting: Setting,
-}
-
-/// One of several equal shares, written `I/N` and counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    index: usize,
-    count: usize,
-}
-
-impl FromStr for Shard {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
-            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => Ok(Self { index, count }),
-            _ => Err("expected I/N, with I from 1 to N".into()),
-        }
-    }
-}
-
-impl Shard {
-    /// Whether the item at `position`, counted from 0, is in this share.
-    pub fn holds(self, position: usize) -> bool {
-        position % self.count == self.index - 1
-    }
 }
 
 impl Suite {
@@ -146,13 +118,13 @@ impl Suite {
                 });
             }
         }
-        let is_ours = |(position, _): &(usize, Trial)| selection.shard.is_none_or(|shard| shard.holds(*position));
-        trials.into_iter().enumerate().filter(is_ours).map(|(_, trial)| trial).collect()
+        trials
     }
 }
 
 impl Selection {
-    fn picks(&self, scenario: &Scenario) -> bool {
+    /// Whether its names and tags take in `scenario`.
+    pub fn picks(&self, scenario: &Scenario) -> bool {
         let stem = scenario.name.rsplit('/').next().unwrap_or_default();
         let is_named =
             |pattern: &String| [&scenario.name, stem].iter().any(|name| WildMatch::new(pattern).matches(name));

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Outcome, checks::Redactor, play::Played};
 use crate::{
@@ -23,11 +23,18 @@ const TEXT_LIMIT: usize = 400;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
     /// The bars and points.
+    #[serde(serialize_with = "one_to_a_line")]
     pub marks: Vec<Mark>,
     /// How many more there were.
     pub left_out: usize,
     /// How often the subject tried something again.
     pub retries: usize,
+}
+
+/// Indented like the rest of a results file, marks would take up nine lines each.
+fn one_to_a_line<S: Serializer>(marks: &[Mark], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer
+        .collect_seq(marks.iter().map(|mark| serde_json::value::to_raw_value(mark).expect("a mark is plain data")))
 }
 
 /// Something that happened, or that held for a while.

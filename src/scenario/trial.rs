@@ -66,6 +66,9 @@ impl Trial {
 
     /// Runs it on `real` and the wall clock, or else on the simulator.
     pub fn run_on(&self, real: Option<&Real>) -> RunResult {
+        let _span =
+            tracing::info_span!("run", scenario = self.scenario.name, cloud = self.cloud.name, seed = self.seed)
+                .entered();
         let mut result = self.blank_result(real);
         if self.scenario.clouds.as_ref().is_some_and(|clouds| clouds.iter().all(|cloud| cloud.name != self.cloud.name))
         {
@@ -255,7 +258,8 @@ impl RunResult {
 
     fn record(&mut self, played: &Played) {
         let trace = played.cluster.trace();
-        self.simulated_seconds = played.took.as_secs_f64();
+        // With no more digits than this, it reads back from JSON as the same number.
+        self.simulated_seconds = played.took.as_micros() as f64 / 1e6;
         self.trace_digest = played.cluster.clock().is_paused().then(|| trace.digest());
         self.trace = trace.entries();
         let moot = played

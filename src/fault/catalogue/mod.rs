@@ -126,6 +126,16 @@ macro_rules! catalogue {
             },
         },)*)*];
 
+        impl Entry {
+            /// The schema of its own parameters, as a part of a larger one.
+            pub(super) fn parameters_schema(&self, generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                match self.name {
+                    $($(Cause::$kind => <$kind as schemars::JsonSchema>::json_schema(generator),)*)*
+                    _ => false.into(),
+                }
+            }
+        }
+
         impl Kind {
             /// What the catalogue says of it.
             pub fn entry(&self) -> &'static Entry {

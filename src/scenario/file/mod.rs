@@ -8,6 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::subject::{Inputs, Later};
@@ -22,9 +23,9 @@ use crate::{
 };
 
 /// A subject, the faults that it meets, and what must come of it.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct File {
+pub struct ScenarioFile {
     /// What it shows, in a sentence.
     #[serde(default)]
     about: String,
@@ -63,7 +64,7 @@ struct File {
     seed: u64,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ControlFile {
     /// The values of the engine's policy that it changes.
@@ -98,7 +99,7 @@ impl<'a> Reader<'a> {
     }
 
     fn scenario(&self, needs_subject: bool) -> Result<Scenario, InputError> {
-        let file: File = self.source.parse()?;
+        let file: ScenarioFile = self.source.parse()?;
         if needs_subject && file.subject.is_none() {
             return Err(self.source.error_on_line(1, "missing field `subject`, such as `subject: {apply: FILE}`"));
         }

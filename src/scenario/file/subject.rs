@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -23,7 +24,7 @@ use crate::{
 /// A plan's inputs, by name.
 pub type Inputs = BTreeMap<String, String>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct SubjectFile {
     /// Manifest files, folders, kustomizations and charts, which the engine applies.
@@ -64,7 +65,7 @@ pub struct SubjectFile {
 }
 
 /// Inputs that come while the subject runs.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Later {
     /// How long after its start.
