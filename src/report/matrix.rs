@@ -176,7 +176,13 @@ impl RunResult {
             _ => mark.tone >= Tone::Slow,
         };
         let mut seen = BTreeSet::new();
-        let telling = marks.iter().filter(tells).filter(|mark| seen.insert(&mark.text));
+        // A step that retries also says that it waits, in the same words.
+        let is_news = |mark: &&Mark| {
+            let is_wait = matches!(mark.lane, Lane::Steps | Lane::Retries) && mark.tone == Tone::Slow;
+            let words = mark.text.split_once(": ").filter(|_| is_wait).map_or(&*mark.text, |(_, words)| words);
+            seen.insert((mark.row.clone(), words.to_owned()))
+        };
+        let telling = marks.iter().filter(tells).filter(is_news);
         ends(telling.map(|mark| format!("{:>8.3}s {}", mark.from as f64 / 1000.0, mark.text)).collect(), KEY_LINES)
     }
 }

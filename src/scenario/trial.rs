@@ -202,7 +202,8 @@ impl Trial {
             }
             // The run itself will show what is wrong.
             Err(Trouble::FailsAnyway(_) | Trouble::Doubt(_)) if selected.is_none() => {
-                checks.retain(|check| !check.needs_baseline())
+                // The faults are not why it fails, so it is not blamed for how it meets them.
+                checks.retain(|check| *check == Check::Discreet)
             }
             Err(trouble) => return Err(trouble.into()),
         }

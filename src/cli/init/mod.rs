@@ -126,16 +126,10 @@ fn within_here(path: &Path) -> std::io::Result<PathBuf> {
 fn scenario_files(starters: &[Starter]) -> Vec<(PathBuf, String)> {
     let (mut files, mut taken) = (Vec::new(), BTreeSet::new());
     for starter in starters {
-        for (ending, text) in starter.scenarios() {
-            let mut name = format!("{}{ending}", starter.name);
-            for number in 2.. {
-                if taken.insert(name.clone()) {
-                    break;
-                }
-                name = format!("{}-{number}{ending}", starter.name);
-            }
-            files.push((Path::new(SCENARIOS).join(format!("{name}.yaml")), text));
-        }
+        let mut names =
+            (1..).map(|number| if number == 1 { starter.name.clone() } else { format!("{}-{number}", starter.name) });
+        let name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
+        files.push((Path::new(SCENARIOS).join(format!("{name}.yaml")), starter.scenario.clone()));
     }
     files.push((Path::new(SCENARIOS).join(SCHEMA_FILE), kubesquall::schema::scenario()));
     files

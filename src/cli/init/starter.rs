@@ -1,4 +1,4 @@
-//! The first scenarios for something that was found.
+//! The first scenario for something that was found.
 
 use std::{
     collections::BTreeSet,
@@ -17,17 +17,18 @@ use super::{SCHEMA_FILE, discover::Found};
 
 const WORKLOADS: [&str; 3] = ["Deployment", "StatefulSet", "DaemonSet"];
 
-/// What the scenarios of one subject have in common.
+const FAULTS: &str =
+    "# `kubesquall faults` lists what can go wrong, such as:\n# faults: [{apiserver-restart: {for: 30s}}]\n";
+
+/// A subject and its scenario.
 pub struct Starter {
     /// Such as `the chart web`.
     pub what: String,
     pub name: String,
-    /// Why its scenarios may not pass yet.
+    /// Why its scenario may not pass yet.
     pub warning: Option<String>,
     pub is_script: bool,
-    /// `clouds`, `given` and `subject`.
-    setting: String,
-    expect: String,
+    pub scenario: String,
 }
 
 impl Starter {
@@ -61,28 +62,13 @@ impl Starter {
         let ready: BTreeSet<String> =
             workloads.map(|object| scalar(&format!("{}/{}", object.kind().to_lowercase(), object.name()))).collect();
         let ready = if ready.is_empty() { String::new() } else { format!("  ready: {}\n", list(ready.into_iter())) };
-        Self {
-            what: format!("the {noun} at {}", tidy(path).display()),
-            name: name_of(path),
-            warning,
-            is_script: matches!(found, Found::Script(_)),
-            setting: format!("clouds: {clouds}\n{}subject:\n  {subject}\n", namespaces_to_give(&objects)),
-            expect: format!("expect:\n  outcome: succeeds\n{ready}"),
-        }
-    }
-
-    /// The end of each one's name, and its text. Plain kubectl dies of any fault, so a script gets none.
-    pub fn scenarios(&self) -> Vec<(&'static str, String)> {
-        let scenario = |about: &str, faults: &str| {
-            let (about, Self { setting, expect, .. }) = (scalar(&format!("Installing {} {about}.", self.what)), self);
-            format!("# yaml-language-server: $schema={SCHEMA_FILE}\nabout: {about}\n{setting}{faults}{expect}")
-        };
-        let restart =
-            "faults: # `kubesquall faults` lists them all\n  - apiserver-restart: {from: {request: 5}, for: 30s}\n";
-        let mut scenarios = vec![("", scenario("works", ""))];
-        scenarios
-            .extend((!self.is_script).then(|| ("-outage", scenario("outlasts a restart of the API server", restart))));
-        scenarios
+        let what = format!("the {noun} at {}", tidy(path).display());
+        let (about, given) = (scalar(&format!("Installing {what} works.")), namespaces_to_give(&objects));
+        let scenario = format!(
+            "# yaml-language-server: $schema={SCHEMA_FILE}\nabout: {about}\nclouds: {clouds}\n{given}subject:\n  {subject}\n\
+             {FAULTS}expect:\n  outcome: succeeds\n{ready}"
+        );
+        Self { what, name: name_of(path), warning, is_script: matches!(found, Found::Script(_)), scenario }
     }
 }
 
