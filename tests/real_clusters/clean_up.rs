@@ -104,7 +104,8 @@ fn a_kind_cluster_that_is_half_made_goes_too(#[case] signal: Signal) {
         assert!(child.try_wait().unwrap().is_none(), "it ended by itself");
         match folder.run_name().filter(|name| !containers(name).is_empty()) {
             Some(name) => break name,
-            None => std::thread::sleep(Duration::from_millis(200)),
+            // Soon enough to catch the engine while it makes the container.
+            None => std::thread::sleep(Duration::from_millis(5)),
         }
     };
     kill_process(Pid::from_child(&child), signal).unwrap();

@@ -102,7 +102,7 @@ esac"#;
 #[ignore = "needs a control plane"]
 fn k3d_is_asked_to_create_describe_and_delete_a_cluster() {
     let folder = Folder::with(&[("inner/path", "")]);
-    folder.install("docker", "#!/bin/sh\n[ $1 = version ]");
+    folder.install("docker", "#!/bin/sh\n[ $1 = version ] || [ $1 = ps ]");
     let mut command = folder.command("serve --cluster k3d --node-image example.test/k3s:1 -- kubectl get nodes");
     command.env("PATH", folder.install("k3d", K3D)).env("KUBESQUALL", env!("CARGO_BIN_EXE_kubesquall"));
     finish(&mut command).assert(0, &["server-0"]);

@@ -62,6 +62,11 @@ impl Program {
         Error::Failed { program: self.name.into(), output: lines[lines.len().saturating_sub(LAST_LINES)..].join("\n") }
     }
 
+    /// Has this Docker client remove the run's containers with the remains, whatever became of the program that made them.
+    pub fn remove_containers_at_end(&self, remains: &Remains) -> io::Result<()> {
+        remains.add(&Remain::Containers(self.path.clone(), remains.name()))
+    }
+
     /// Has it run with `args` when the remains are removed.
     pub fn run_at_end(&self, remains: &Remains, args: &[&str]) -> io::Result<()> {
         remains.add(&Remain::RemovedBy(self.path.clone(), args.iter().map(|arg| arg.to_string()).collect()))

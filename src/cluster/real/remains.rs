@@ -22,6 +22,8 @@ pub enum Remain {
     Process(ProcessGroup),
     /// Something that this program removes when it is run with these arguments.
     RemovedBy(PathBuf, Vec<String>),
+    /// The containers whose names hold this text, and the Docker client that removes them.
+    Containers(PathBuf, String),
 }
 
 /// A process that leads its own group. Its start time tells it from a later one with the same id.
@@ -120,15 +122,40 @@ pub fn remove_listed(folder: &Path) -> bool {
             !group.is_alive()
         }
         Remain::RemovedBy(program, args) => {
-            let mut command = Command::new(program);
-            command.args(args).env("KUBECONFIG", folder.join("kubeconfig"));
-            // In a group of its own, a second Ctrl-C does not cut it short.
-            command.process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            let ran = remover(program).args(args).env("KUBECONFIG", folder.join("kubeconfig")).output();
             // A program that is gone will not be there next time either.
-            command.status().map_or(true, |status| status.success())
+            ran.map_or(true, |ran| ran.status.success())
         }
+        Remain::Containers(docker, name) => remove_containers(docker, name),
     };
     read(&folder.join(JOURNAL)).iter().rev().filter(|remain| !remove(remain)).count() == 0
+}
+
+/// In a group of its own, a second Ctrl-C does not cut it short.
+fn remover(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.process_group(0).stdin(Stdio::null());
+    command
+}
+
+/// The engine goes on making a container after its client is killed, and until it has, a removal succeeds and does
+/// nothing. So this goes on until there has twice been none.
+fn remove_containers(docker: &Path, name: &str) -> bool {
+    let mut was_clear = false;
+    for _ in 0..150 {
+        let listing = remover(docker).args(["ps", "--all", "--quiet", "--filter", &format!("name={name}")]).output();
+        let Ok(listing) = listing else { return true };
+        let ids = String::from_utf8_lossy(&listing.stdout);
+        match ids.trim() {
+            _ if !listing.status.success() => return false,
+            "" if was_clear => return true,
+            "" => {}
+            ids => drop(remover(docker).args(["rm", "--force", "--volumes"]).args(ids.lines()).output()),
+        }
+        was_clear = ids.trim().is_empty();
+        std::thread::sleep(Duration::from_millis(300));
+    }
+    false
 }
 
 /// Adds a line to a journal, in one write.

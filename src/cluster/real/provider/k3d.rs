@@ -27,6 +27,7 @@ pub async fn start(image: Option<&str>, remains: &Arc<Remains>) -> Result<(Nodes
     let docker = Program::docker(remains).await?;
     let [port] = free_ports()?;
 
+    docker.remove_containers_at_end(remains)?;
     k3d.run_at_end(remains, &["cluster", "delete", &name])?;
     let mut args = vec!["cluster".into(), "create".into(), name.clone(), format!("--api-port=127.0.0.1:{port}")];
     args.extend(FLAGS.map(String::from));

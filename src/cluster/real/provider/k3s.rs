@@ -32,7 +32,7 @@ pub async fn start(image: Option<&str>, remains: &Arc<Remains>) -> Result<(Nodes
     let [port] = free_ports()?;
     let on_loopback = PortBinding { host_ip: Some("127.0.0.1".into()), host_port: Some(port.to_string()) };
 
-    docker.run_at_end(remains, &["rm", "--force", "--volumes", &name])?;
+    docker.remove_containers_at_end(remains)?;
     let request = GenericImage::new(repository, tag)
         .with_container_name(&name)
         .with_hostname(&name)

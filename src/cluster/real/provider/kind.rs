@@ -15,6 +15,7 @@ pub async fn start(image: Option<&str>, remains: &Arc<Remains>) -> Result<(Nodes
     let config = remains.folder().join("kind.json");
     fs::write(&config, settings().to_string())?;
 
+    docker.remove_containers_at_end(remains)?;
     kind.run_at_end(remains, &["delete", "cluster", "--name", &name])?;
     let mut args = vec!["create".into(), "cluster".into(), format!("--name={name}")];
     args.push(format!("--config={}", config.display()));
