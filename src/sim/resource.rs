@@ -85,6 +85,7 @@ built_in! {
     LEASES = "coordination.k8s.io" "leases";
     ENDPOINT_SLICES = "discovery.k8s.io" "endpointslices";
     INGRESS_CLASSES = "networking.k8s.io" "ingressclasses";
+    IP_ADDRESSES = "networking.k8s.io" "ipaddresses";
     RUNTIME_CLASSES = "node.k8s.io" "runtimeclasses";
     DISRUPTION_BUDGETS = "policy" "poddisruptionbudgets";
     CLUSTER_ROLE_BINDINGS = "rbac.authorization.k8s.io" "clusterrolebindings";

@@ -2,10 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::{answer::Answer, behaviour::Behaviour, normalise::comparable};
+use crate::{
+    answer::Answer,
+    behaviour::{Behaviour, Step},
+    normalise::comparable,
+};
 
 const MOST_PATHS: usize = 10;
-const MOST_STEPS: usize = 3;
+const MOST_STEPS: usize = 8;
 const WIDTH: usize = 400;
 
 /// The differences between the normalised answers of the two sides, if there are any.
@@ -16,6 +20,18 @@ pub fn between(behaviour: &Behaviour, real: Vec<Answer>, simulated: Vec<Answer>)
         format!("step {number}, {} {}\n{}", step.verb, step.target, describe(&real, &simulated))
     });
     Some(reports.collect::<String>()).filter(|report| !report.is_empty())
+}
+
+/// The difference at each step, for steps that have no bearing on each other. The answers need not be normalised.
+pub fn by_step(behaviour: &Behaviour, real: Vec<Answer>, simulated: Vec<Answer>) -> Vec<Option<String>> {
+    let mut simulated = simulated.into_iter();
+    let compare = |((step, source), real): ((&Step, &Value), Answer)| {
+        let (steps, source, unordered) = (vec![step.clone()], vec![source.clone()], behaviour.unordered.clone());
+        let simulated = simulated.next().unwrap_or_default();
+        let alone = Behaviour { steps, source, unordered, ..Behaviour::default() };
+        (real != simulated).then(|| between(&alone, vec![real], vec![simulated]))?
+    };
+    behaviour.steps.iter().zip(&behaviour.source).zip(real).map(compare).collect()
 }
 
 fn describe(real: &Answer, simulated: &Answer) -> String {

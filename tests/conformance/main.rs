@@ -4,6 +4,7 @@ mod allocated;
 mod answer;
 mod behaviour;
 mod diff;
+mod fields;
 mod manifests;
 mod normalise;
 mod path;
@@ -57,9 +58,9 @@ fn main() -> Result<ExitCode, Failure> {
         }
     }
     match mode {
-        Mode::Replay => trials.extend(["live", "random", "manifests"].map(|name| skipped(name, NEEDS_REAL))),
+        Mode::Replay => trials.extend(["live", "random", "fields", "manifests"].map(|name| skipped(name, NEEDS_REAL))),
         Mode::Live(Tier::Bare) => {
-            trials.extend(random::trials()?);
+            trials.extend(random::trials()?.into_iter().chain(fields::trials()?));
             trials.push(match std::env::var_os("KUBESQUALL_MANIFESTS") {
                 Some(folder) => Trial::test("manifests", move || Ok(manifests::compare(folder.as_ref())?)),
                 None => skipped("manifests", "KUBESQUALL_MANIFESTS names no folder of manifests"),
@@ -70,6 +71,11 @@ fn main() -> Result<ExitCode, Failure> {
     let conclusion = libtest_mimic::run(&arguments, trials);
     score::report()?;
     Ok(conclusion.exit_code())
+}
+
+fn setting(variable: &str, default: u32) -> Result<u32, Failure> {
+    std::env::var(variable)
+        .map_or(Ok(default), |text| text.parse().map_err(|error| format!("{variable}: {error}").into()))
 }
 
 fn skipped(name: &str, reason: &'static str) -> Trial {

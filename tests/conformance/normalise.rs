@@ -14,6 +14,16 @@ use crate::{
 
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<([a-z]+)-[0-9]+>").unwrap());
 
+const RECURRING: [&str; 7] = [
+    "BackOff",
+    "ExternalProvisioning",
+    "FailedCreate",
+    "FailedMount",
+    "ProvisioningFailed",
+    "Unhealthy",
+    "WaitForFirstConsumer",
+];
+
 /// Numbers the values of each class in the order in which they are met, so that equal stays equal.
 struct Normaliser<'a> {
     /// The behaviour's own text. What it spells out was not allocated.
@@ -91,11 +101,16 @@ impl Normaliser<'_> {
     /// What only the surrounding object shows to be allocated.
     fn by_shape(&self, object: &mut Value) {
         if let Some(columns) = object["columnDefinitions"].as_array().cloned() {
-            for (index, _) in columns.iter().enumerate().filter(|(_, column)| holds_ages(column)) {
+            // A row may end in an age that has no column.
+            for index in (0..=columns.len()).filter(|index| columns.get(*index).is_none_or(holds_ages)) {
                 Path::from(format!("rows.*.cells.{index}")).edit(object, mask_age);
             }
         } else if object["kind"] == "Table" {
             Path::from("rows.*.cells.*").edit(object, mask_age);
+        }
+        // How often a lasting state has been reported so far tells only how much time has passed.
+        if RECURRING.iter().any(|reason| object["reason"] == *reason) && object["count"].is_number() {
+            object["count"] = "<times>".into();
         }
         for list in ["items", "rows"] {
             if object[list].as_array().is_some_and(|items| items.iter().any(has_generated_name)) {

@@ -9,6 +9,14 @@ use crate::{Failure, answer::Answer, behaviour::Behaviour, normalise::normalise,
 static TURNS: RwLock<()> = RwLock::new(());
 
 pub fn real(behaviour: &Behaviour) -> Result<Vec<Answer>, Failure> {
+    real_as_sent(behaviour).map(|answers| normalise(behaviour, answers))
+}
+
+pub fn simulated(behaviour: &Behaviour) -> Result<Vec<Answer>, Failure> {
+    simulated_as_sent(behaviour).map(|answers| normalise(behaviour, answers))
+}
+
+pub fn real_as_sent(behaviour: &Behaviour) -> Result<Vec<Answer>, Failure> {
     let _turn = if behaviour.alone { (Some(TURNS.write()), None) } else { (None, Some(TURNS.read())) };
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let answers = runtime.block_on(async { session::run(&Server::real().await?, behaviour).await })?;
@@ -17,11 +25,10 @@ pub fn real(behaviour: &Behaviour) -> Result<Vec<Answer>, Failure> {
             format!("the real cluster did not get past step {}: {} {}", answers.len(), last.code, last.body).into()
         );
     }
-    Ok(normalise(behaviour, answers))
+    Ok(answers)
 }
 
-pub fn simulated(behaviour: &Behaviour) -> Result<Vec<Answer>, Failure> {
+pub fn simulated_as_sent(behaviour: &Behaviour) -> Result<Vec<Answer>, Failure> {
     let runtime = Builder::new_current_thread().enable_all().start_paused(true).build()?;
-    let answers = runtime.block_on(async { session::run(&Server::simulated(behaviour).await?, behaviour).await })?;
-    Ok(normalise(behaviour, answers))
+    runtime.block_on(async { session::run(&Server::simulated(behaviour).await?, behaviour).await })
 }

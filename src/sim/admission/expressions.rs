@@ -26,7 +26,10 @@ pub fn check_policy(spec: Field) {
         check_expression(validation.at("expression"), spec, &Type::Bool);
         check_expression(validation.at("messageExpression"), spec, &Type::String(0));
     }
-    spec.each("auditAnnotations").for_each(|note| check_expression(note.at("valueExpression"), spec, &Type::Unknown));
+}
+
+pub fn check_annotation(annotation: Field, spec: Field) {
+    check_expression(annotation.at("valueExpression"), spec, &Type::Unknown);
 }
 
 /// `wanted` is unknown if any type will do.
@@ -39,7 +42,7 @@ fn check_expression(expression: Field, holder: Field, wanted: &Type) {
     declared.extend(["namespaceObject", "authorizer"].map(|name| (name, Type::Unknown)));
     declared.extend(holder.get("paramKind").map(|_| ("params", Type::Dyn)));
     let mut variables = Json::object();
-    for variable in holder["variables"].items() {
+    for variable in holder["variables"].items().iter().filter(|variable| !variable["expression"].str().is_empty()) {
         let so_far = [&declared[..], &[("variables", Type::Object(variables.clone()))]].concat();
         let result = cel::check(variable["expression"].str(), &so_far).map_or(Type::Unknown, |checked| checked.result);
         variables.set(variable["name"].str(), result.to_schema());

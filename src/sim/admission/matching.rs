@@ -29,6 +29,10 @@ impl Subject<'_> {
         self.attempt.old.filter(|_| self.object.is_null()).unwrap_or(self.object)
     }
 
+    fn name(&self) -> &str {
+        if self.attempt.is_collective { "" } else { self.either().name() }
+    }
+
     fn operation(&self) -> &'static str {
         match self.attempt.operation {
             Operation::Create if self.attempt.subresource == "exec" => "CONNECT",
@@ -56,8 +60,7 @@ impl Subject<'_> {
                 && lists("operations", self.operation())
                 && (is_exact || (holder["matchPolicy"] != "Exact" && listed("apiGroups").any(names_equivalent)))
                 && rule["scope"] != if is_namespaced { "Cluster" } else { "Namespaced" }
-                && (listed("resourceNames").len() == 0
-                    || listed("resourceNames").any(|name| name == self.either().name()))
+                && (listed("resourceNames").len() == 0 || listed("resourceNames").any(|name| name == self.name()))
         })
     }
 
@@ -87,7 +90,7 @@ impl Subject<'_> {
     /// An `AdmissionRequest`, without its uid and objects.
     pub fn request(&self) -> Json {
         let Attempt { resource, version, subresource, user, dry_run, operation, .. } = *self.attempt;
-        let (name, api_version) = (self.either().name(), self.either()["apiVersion"].str());
+        let (name, api_version) = (self.name(), self.either()["apiVersion"].str());
         let (group, kind_version) = api_version.split_once('/').unwrap_or(("", api_version));
         let kind = json!({"group": group, "version": kind_version, "kind": &self.either()["kind"]});
         let namespace = if resource == NAMESPACES { name } else { self.attempt.namespace };
@@ -116,7 +119,7 @@ impl Subject<'_> {
         let Attempt { resource, subresource, namespace, old, .. } = *self.attempt;
         let own_check = json!({
             "authorizer": true, "group": &resource.group, "resource": &resource.plural, "subresource": subresource,
-            "namespace": namespace, "name": self.either().name(),
+            "namespace": namespace, "name": self.name(),
         });
         for (name, value) in [
             ("object", self.object),

@@ -11,13 +11,13 @@ mod security;
 mod usage;
 mod webhook;
 
-pub use expressions::{check_condition, check_policy};
+pub use expressions::{check_annotation, check_condition, check_policy};
 pub use usage::{counted_resource, quota_usage};
 
 use super::{
     auth,
     json::{Json, json},
-    resource::{NAMESPACES, SERVICE_ACCOUNTS},
+    resource::{NAMESPACES, PODS, SERVICE_ACCOUNTS},
     status::{Result, Status},
     world::World,
     write::{Attempt, Operation},
@@ -27,6 +27,11 @@ use super::{
 pub fn mutate(world: &mut World, attempt: &mut Attempt, object: &mut Json) -> Result<()> {
     world.begin_write(attempt, object)?;
     check_namespace(world, attempt, object)?;
+    let class =
+        object["spec"]["runtimeClassName"].as_str().filter(|_| attempt.resource == PODS && attempt.old.is_none());
+    if let Some(why) = class.and_then(pods::unaskable) {
+        return Err(Status::plain(why));
+    }
     let built_in = |world: &mut World, attempt: &Attempt, object: &mut Json| {
         complete(world, attempt, object).map_err(|why| forbidden(attempt, object, &why))
     };

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use crate::sim::{
     json::{Json, format_str, json},
     kinds::pod::amounts,
+    kinds::syntax,
     resource::{PRIORITY_CLASSES, RUNTIME_CLASSES, SERVICE_ACCOUNTS},
     world::World,
 };
@@ -24,7 +25,8 @@ pub fn service_account(world: &mut World, namespace: &str, pod: &mut Json) -> Re
     spec.set("serviceAccount", spec["serviceAccountName"].clone());
     let name = spec["serviceAccountName"].str();
     let account = world.store.get(SERVICE_ACCOUNTS, namespace, name).cloned().ok_or_else(|| {
-        format!("error looking up service account {namespace}/{name}: serviceaccount {name:?} not found")
+        let why = unaskable(name).unwrap_or(format!("serviceaccount {name:?} not found"));
+        format!("error looking up service account {namespace}/{name}: {why}")
     })?;
     if spec
         .get("automountServiceAccountToken")
@@ -197,6 +199,15 @@ pub fn check_single_default(world: &World, class: &Json) -> Result<(), String> {
             Err(format!("PriorityClass {} is already marked as default. Only one default can exist", other.name()))
         }
         None => Ok(()),
+    }
+}
+
+/// Why the API server's own client will not ask for an object of this name.
+pub fn unaskable(name: &str) -> Option<String> {
+    let complaints = syntax::path_segment(name);
+    match name {
+        "" => Some("resource name may not be empty".into()),
+        _ => (!complaints.is_empty()).then(|| format!("invalid resource name {name:?}: [{}]", complaints.join(" "))),
     }
 }
 

@@ -58,8 +58,7 @@ fn checked<'a>(request: &'a Request, media_type: &str, accepted: &[&str]) -> Res
 }
 
 fn parse_json(text: &Bytes) -> Result<Received, String> {
-    // Go puts U+FFFD in place of bytes that are not UTF-8.
-    let value = Json::parse(text).or_else(|_| Json::parse(String::from_utf8_lossy(text).as_bytes()));
+    let value = Json::parse(text).or_else(|_| Json::parse(go::mended(text).as_bytes()));
     let value = value.map_err(|error| go::scan(text).err().unwrap_or_else(|| error.to_string()))?;
     Ok(Received { text: Some(text.clone()), ..value.into() })
 }

@@ -280,6 +280,9 @@ pub async fn list(sim: &Simulator, call: &Call) -> Result<Reply> {
 
 pub async fn get(sim: &Simulator, call: &Call) -> Result<Reply> {
     let Call { kind, info, .. } = call;
+    if call.query.flag("export") == Some(true) {
+        return Err(Status::bad_request("the export parameter, deprecated since v1.14, is no longer supported"));
+    }
     reach(sim, requested_version(call)?).await?;
     let stored = sim.with(|world| world.store.get(&kind.stored, &info.namespace, &info.name).cloned());
     let stored = stored.ok_or_else(|| Status::not_found(&kind.resource, &info.name))?;

@@ -24,7 +24,7 @@ use super::{
     json::{Json, format_str},
     kinds::syntax,
     registry::ResourceType,
-    resource::{API_SERVICES, CRDS, Resource},
+    resource::{API_SERVICES, CRDS, ENDPOINTS, Resource, SERVICES},
     runtime,
     status::{Result, Status},
     world::World,
@@ -140,9 +140,7 @@ async fn serve(sim: &Simulator, call: Call) -> Result<Response> {
         }
         ("pods", "log") => return runtime::log(sim, &call.request, &call.info),
         ("pods", "portforward") => return super::services::port_forward(sim, &call.request, &call.info),
-        (resource, subresource @ ("attach" | "proxy")) => {
-            return Err(Status::not_modelled(&format!("{resource}/{subresource}")));
-        }
+        (_, "attach" | "proxy") => return Err(sim.with(|world| unreachable_backend(world, &call))),
         _ => {}
     }
     let format = Format::negotiate(&call)?;
@@ -163,6 +161,22 @@ async fn serve(sim: &Simulator, call: Call) -> Result<Response> {
     };
     format::warn(&mut response, &warnings);
     Ok(response)
+}
+
+/// Why a request for `attach` or `proxy` gets no further. Nothing that would answer one is modelled.
+fn unreachable_backend(world: &World, Call { info, kind, .. }: &Call) -> Status {
+    // A proxy's name is `[SCHEME:]NAME[:PORT]`.
+    let parts: Vec<&str> = info.name.split(':').collect();
+    let name = parts[usize::from(parts.len() == 3)];
+    let holder = if kind.stored == *SERVICES { ENDPOINTS } else { &kind.stored };
+    match (world.store.get(holder, &info.namespace, name), &*info.resource, &*info.subresource) {
+        (None, ..) => Status::not_found(&kind.resource, name),
+        (Some(pod), "pods", "attach") if pod["spec"]["nodeName"].is_null() => {
+            Status::bad_request(format!("pod {name} does not have a host assigned"))
+        }
+        (Some(pod), "pods", "proxy") if pod["status"]["podIP"].is_null() => Status::bad_request("address not allowed"),
+        (_, resource, subresource) => Status::not_modelled(&format!("{resource}/{subresource}")),
+    }
 }
 
 async fn write(sim: &Simulator, call: &Call, warnings: &mut Vec<String>) -> Result<Reply> {

@@ -1,12 +1,12 @@
 //! What the API server says about itself: its version, its health and its paths.
 
-use http::{Method, StatusCode};
+use http::{Method, StatusCode, header};
 
-use super::{format::Format, options::Query, page_not_found};
+use super::{body, format::Format, options::Query, page_not_found};
 use crate::{
     sim::{
         data::SERVER,
-        json::json,
+        json::{Json, json},
         status::{Result, Status},
     },
     wire::{self, Request, Response},
@@ -29,7 +29,20 @@ pub fn answer(request: &Request) -> Result<Response> {
             wire::respond_text(StatusCode::OK, format!("{lines}{probe} check passed\n"))
         }
         (_, Some(_)) => wire::respond_text(StatusCode::OK, "ok"),
-        (".well-known" | "debug" | "metrics" | "openid", _) => return Err(Status::not_modelled(request.uri().path())),
+        (".well-known", _) if rest == "openid-configuration" => Format::default().respond(200, &issuer(request)),
+        ("debug" | "metrics" | "openid", _) => return Err(Status::not_modelled(request.uri().path())),
         _ => page_not_found(),
+    })
+}
+
+/// Tools read the issuer here. The keys that it points to are not modelled.
+fn issuer(request: &Request) -> Json {
+    let address = request.uri().authority().map_or(body::header(request, header::HOST), |address| address.as_str());
+    json!({
+        "issuer": "https://kubernetes.default.svc",
+        "jwks_uri": format!("https://{address}/openid/v1/jwks"),
+        "response_types_supported": ["id_token"],
+        "subject_types_supported": ["public"],
+        "id_token_signing_alg_values_supported": ["ES256"],
     })
 }

@@ -35,6 +35,8 @@ pub fn perform(world: &mut World, call: &Call, warnings: &mut Vec<String>) -> Re
         manager: options.as_ref().map_or("", |options| &options.manager),
         dry_run: options.as_ref().is_some_and(|options| options.dry_run),
         validation: options.as_ref().map_or(FieldValidation::Ignore, |options| options.validation),
+        is_collective: call.info.verb == Verb::DeleteCollection,
+        sent: Json::Null,
         is_large: call.request.body().len() > LARGE_BODY,
         warnings: Vec::new(),
     };
@@ -96,7 +98,7 @@ fn create(world: &mut World, call: &Call, write: &mut Write) -> Result<Reply> {
         }
         ("Binding", _) => {
             let pods = world.registry.by_kind("v1", "Pod").cloned().ok_or_else(Status::no_such_resource)?;
-            Write { kind: &pods, subresource: "binding", warnings: Vec::new(), ..*write }.bind(world, object)?;
+            Write { kind: &pods, subresource: "binding", ..write.afresh() }.bind(world, object)?;
             return Ok(Reply::Success(201, json!({"code": 201})));
         }
         ("Eviction", _) => {

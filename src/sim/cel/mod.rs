@@ -31,7 +31,12 @@ fn parse(source: &str) -> Parsed {
         return parsed.clone();
     }
     let parsed = parse_afresh(source).map(Arc::new).map_err(|ParseErrors { errors }| {
-        let located = errors.iter().map(|error| locate(source, error.pos.0 as usize, error.pos.1 as usize, &error.msg));
+        let located = errors.iter().map(|error| {
+            // After a whole expression, Go's parser names only the end, and this one every operator too.
+            let message =
+                error.msg.split_once("{<EOF>, '=='").map_or(error.msg.clone(), |(lead, _)| format!("{lead}<EOF>"));
+            locate(source, error.pos.0 as usize, error.pos.1 as usize, &message)
+        });
         located.reduce(|all, next| all + "\n" + &next).unwrap_or_else(|| locate(source, 1, 1, "Syntax error"))
     });
     PARSED.lock().insert(source.into(), parsed.clone());
@@ -56,6 +61,9 @@ fn parse_afresh(source: &str) -> Result<IdedExpr, ParseErrors> {
 
 /// An error with its line quoted and the column marked. Both count from 1.
 fn locate(source: &str, line: usize, column: usize, message: &str) -> String {
+    if source.is_empty() {
+        return format!("ERROR: <input>:1:0: {message}");
+    }
     let quoted = source.lines().nth(line.saturating_sub(1)).unwrap_or_default().replace('\t', " ");
     format!("ERROR: <input>:{line}:{column}: {message}\n | {quoted}\n | {:.>column$}", "^", column = column.min(9999))
 }

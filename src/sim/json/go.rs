@@ -1,11 +1,22 @@
 //! JSON as Go sees it, for the errors that quote Go's decoder or print Go's values.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use regex::{Captures, Regex};
 
 use super::Json;
 
 /// Deeper than any text that [`Json::parse`] accepts.
 const DEEPEST: usize = 200;
+
+/// The text with U+FFFD where Go reads one: for bytes that are not UTF-8, and for half a surrogate pair.
+pub fn mended(text: &[u8]) -> String {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})|\\.").expect("the pattern is fixed")
+    });
+    let mend = |found: &Captures| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned();
+    ESCAPE.replace_all(&String::from_utf8_lossy(text), mend).into_owned()
+}
 
 impl Json {
     /// As `encoding/json` names it in a type error.

@@ -3,6 +3,7 @@
 mod defaults;
 mod edit;
 pub mod pod;
+mod reading;
 mod selectable;
 mod service;
 mod strategy;
@@ -12,6 +13,7 @@ pub mod validation;
 mod warnings;
 
 pub use defaults::default;
+pub use reading::as_read;
 pub use selectable::selectable_field;
 pub use strategy::{Allocations, prepare};
 pub use table::{age, as_tabled, cells, columns};

@@ -77,9 +77,8 @@ fn add(total: &mut Amounts, list: &Json) {
 /// The `qosClass` of a pod with this spec.
 pub fn quality_of_service(spec: &Json) -> &'static str {
     let own = &spec["resources"];
-    let is_pod_level = ["requests", "limits"].iter().any(|side| own[*side].entries().next().is_some());
     let containers = spec["containers"].items().iter().chain(spec["initContainers"].items());
-    let holders: Vec<&Json> = if is_pod_level { vec![own] } else { containers.map(|it| &it["resources"]).collect() };
+    let holders: Vec<&Json> = if own.is_null() { containers.map(|it| &it["resources"]).collect() } else { vec![own] };
     let (mut any, mut guaranteed) = (false, true);
     for name in ["cpu", "memory"] {
         let positive = |side: &'static str| {

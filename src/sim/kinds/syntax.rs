@@ -173,6 +173,14 @@ pub fn variable_name(text: &str) -> Complaints {
     unless(text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b'='), || message.into())
 }
 
+pub fn c_identifier(text: &str) -> Complaints {
+    const RULE: &str = "a valid C identifier must start with alphabetic character or '_', followed by a string of \
+        alphanumeric characters or '_'";
+    let is_sound = text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    Vec::from_iter((!is_sound).then(|| mismatch(RULE, "[A-Za-z_][A-Za-z0-9_]*", &["my_name", "MY_NAME", "MyName"])))
+}
+
 pub fn header_name(text: &str) -> Complaints {
     let message = "a valid HTTP header must consist of alphanumeric characters or '-'";
     let sound = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');

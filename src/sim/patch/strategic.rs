@@ -1,6 +1,6 @@
 //! Strategic merge patch: a merge patch in which some lists merge by key, steered by `$` directives.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::sim::{
     json::{Json, Str, format_str},
@@ -146,6 +146,10 @@ impl<'a> Keyed<'a> {
         let mut kept = self.without_deleted(original, &directives)?;
         if directives.iter().any(|item| item[DIRECTIVE] == "replace") {
             kept = std::mem::take(&mut changes);
+        }
+        if self.key.is_empty() {
+            let mut seen = BTreeSet::new();
+            kept.retain(|value| seen.insert(value.to_string()));
         }
         let (mut merged, mut positions) = (kept.clone(), self.positions(&kept)?);
         for change in &changes {

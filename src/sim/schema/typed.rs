@@ -218,6 +218,13 @@ impl Walk {
                 canonical_base64(text).map_err(|why| format!("error decoding from json: {why}"))
             }
             (S::Bytes, Json::Str(text)) => canonical_base64(text),
+            (S::Bytes, Json::Array(items)) if !self.converting => {
+                let byte = |item: &Json| u8::try_from(item.as_int()?).ok();
+                let Some(bytes) = items.iter().map(byte).collect::<Option<Vec<u8>>>() else {
+                    return self.wrong_type(schema, value, place);
+                };
+                Ok(BASE64.encode(bytes).into())
+            }
             (S::Time | S::MicroTime, Json::Str(text)) => canonical_time(text, scalar == S::MicroTime),
             (S::Quantity, _) => {
                 let text = value.as_str().map_or_else(|| format_str!("{value}"), |text| text.trim().into());

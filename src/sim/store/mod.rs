@@ -20,6 +20,8 @@ use super::{
 struct Table {
     namespaces: BTreeMap<Str, BTreeMap<Str, Json>>,
     history: History,
+    /// By uid, the objects that were written in another form than they are read in.
+    written: BTreeMap<Str, Json>,
 }
 
 /// Every object. Nothing here validates; writes come through `World`.
@@ -113,6 +115,17 @@ impl Store {
         object
     }
 
+    /// Notes that the object just stored was written in this form.
+    pub fn note_written(&mut self, resource: &Resource, mut written: Json) {
+        written.at("metadata").set("resourceVersion", format_str!("{}", self.revision));
+        self.table(resource).written.insert(written.uid().into(), written);
+    }
+
+    /// The form in which a stored object was written.
+    pub fn written<'a>(&'a self, resource: &Resource, stored: &'a Json) -> &'a Json {
+        self.tables.get(resource).and_then(|table| table.written.get(stored.uid())).unwrap_or(stored)
+    }
+
     /// Removes the object that `last` is the final state of, and gives it back with the deletion's resource version.
     pub fn remove(&mut self, resource: &Resource, mut last: Json) -> Option<Json> {
         let key = Key::of(resource, &last);
@@ -181,7 +194,9 @@ impl Store {
                 self.dependents.entry(owner["uid"].str().into()).or_default().insert(change.key.clone());
             }
         }
-        self.table(&change.key.resource).history.push(change.clone());
+        let table = self.table(&change.key.resource);
+        table.written.remove(change.object.uid());
+        table.history.push(change.clone());
         self.unseen.push(change);
     }
 }

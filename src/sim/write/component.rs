@@ -29,6 +29,8 @@ impl<'a> Write<'a> {
             dry_run: false,
             validation: FieldValidation::Ignore,
             is_large: false,
+            is_collective: false,
+            sent: Json::Null,
             warnings: Vec::new(),
         }
     }

@@ -6,7 +6,7 @@ use super::{Operation, Write};
 use crate::sim::{
     admission,
     json::{Json, Str, json},
-    resource::{CRDS, EVENTS, NAMESPACES, PODS, Resource},
+    resource::{CRDS, EVENTS, NAMESPACES, PODS, PRIORITY_CLASSES, Resource, SERVICES},
     status::{Result, Status},
     world::World,
 };
@@ -39,6 +39,13 @@ pub struct Deletion {
 
 impl Write<'_> {
     pub fn delete(&mut self, world: &mut World, name: &str, options: &DeleteOptions) -> Result<Deletion> {
+        if self.kind.stored == *PRIORITY_CLASSES && matches!(name, "system-node-critical" | "system-cluster-critical") {
+            return Err(Status::forbidden(
+                PRIORITY_CLASSES,
+                name,
+                "this is a system priority class and cannot be deleted",
+            ));
+        }
         let stored = self.stored(world, name)?;
         let (resource, now) = (&self.kind.stored, world.clock.now());
         self.check_preconditions(&stored, options)?;
@@ -146,6 +153,9 @@ impl Write<'_> {
             return last;
         }
         let last = world.store.remove(&self.kind.stored, last.clone()).unwrap_or(last);
+        if self.kind.stored == *SERVICES {
+            world.record_address(&last, &Json::Null);
+        }
         world.follow(&self.kind.stored, &last, None);
         last
     }

@@ -62,6 +62,7 @@ impl<'a> Write<'a> {
     ) -> Result<Json> {
         let invalid = |why: String| invalid_patch(shown(), &why);
         let decoded = kind.decode(&keeping_reset(patched), live).map_err(invalid)?;
+        self.sent = patched.clone();
         self.judge_fields(patch.complaints(&decoded.unknown, false)).map_err(invalid)?;
         Ok(if kind.is_custom() { decoded.value } else { kind.typed(decoded.value) })
     }
@@ -101,6 +102,7 @@ impl<'a> Write<'a> {
         if kind.is_custom() {
             restore_nulls(&mut decoded.value, &merged);
         }
+        self.sent = merged;
         if let Some(why) = received.yaml_error().filter(|_| self.validation == FieldValidation::Strict) {
             return Err(Status::bad_request(format!(
                 "error strict decoding YAML: error converting YAML to JSON: {why}"

@@ -1,5 +1,6 @@
 //! The one path of every write, a client's or a controller's: default, admit, validate, store.
 
+mod address;
 mod component;
 mod create;
 mod delete;
@@ -21,10 +22,10 @@ use super::{
     auth::User,
     custom::definition,
     json::Json,
-    kinds,
+    kinds::{self, validation::field::is_blank},
     patch::managed::Manager,
     registry::{ResourceType, split_api_version},
-    resource::{CRDS, Resource},
+    resource::{CRDS, Resource, SERVICES},
     status::{Result, Status},
     world::World,
 };
@@ -51,10 +52,39 @@ pub struct Attempt<'a> {
     pub namespace: &'a str,
     pub user: &'a User,
     pub dry_run: bool,
+    /// Whether the request is for a whole collection, and so names no object.
+    pub is_collective: bool,
     /// What is stored now; none for a creation.
     pub old: Option<&'a Json>,
+    /// The object before it was decoded, if a client sent it.
+    pub sent: &'a Json,
     /// Sent back as `Warning` headers.
     pub warnings: Vec<String>,
+}
+
+impl Attempt<'_> {
+    /// `object` with the empty lists and maps that were sent for it. They are never stored or shown, but a few of Go's
+    /// comparisons tell them from absent ones.
+    pub fn with_empties(&self, object: &Json) -> Json {
+        fn restored(decoded: &Json, sent: &Json) -> Json {
+            if decoded.is_same(sent) {
+                return decoded.clone();
+            } else if let Some(items) = decoded.as_array() {
+                return items.iter().enumerate().map(|(index, item)| restored(item, &sent[index])).collect();
+            }
+            let mut object = decoded.clone();
+            for (key, member) in sent.entries().filter(|(_, member)| matches!(member, Json::Array(_) | Json::Object(_)))
+            {
+                match decoded.get(key) {
+                    Some(inner) => object.set(key, restored(inner, member)),
+                    None if is_blank(member) => object.set(key, member),
+                    None => {}
+                }
+            }
+            object
+        }
+        restored(object, self.sent)
+    }
 }
 
 /// Who writes to which resource, and how. Objects go in and come out in the version that `kind` names.
@@ -69,6 +99,10 @@ pub struct Write<'a> {
     pub validation: FieldValidation,
     /// Whether the result is worth measuring against etcd's limit.
     pub is_large: bool,
+    /// Whether the request is for a whole collection.
+    pub is_collective: bool,
+    /// The object before it was decoded, once a client's has been.
+    pub sent: Json,
     /// Sent back as `Warning` headers.
     pub warnings: Vec<String>,
 }
@@ -76,13 +110,29 @@ pub struct Write<'a> {
 impl<'a> Write<'a> {
     /// Runs part of the pipeline on an attempt, and keeps the warnings that it gives.
     fn attempt<T>(&mut self, operation: Operation, old: Option<&Json>, act: impl FnOnce(&mut Attempt) -> T) -> T {
-        let Self { kind, subresource, namespace, user, dry_run, .. } = *self;
-        let (resource, version, warnings) = (&kind.resource, &kind.version, Vec::new());
-        let mut attempt =
-            Attempt { operation, resource, version, subresource, namespace, user, dry_run, old, warnings };
+        let Self { kind, subresource, namespace, user, dry_run, is_collective, .. } = *self;
+        let (resource, version, sent, warnings) = (&kind.resource, &kind.version, &self.sent, Vec::new());
+        let mut attempt = Attempt {
+            operation,
+            resource,
+            version,
+            subresource,
+            namespace,
+            user,
+            dry_run,
+            is_collective,
+            old,
+            sent,
+            warnings,
+        };
         let result = act(&mut attempt);
         self.warnings.append(&mut attempt.warnings);
         result
+    }
+
+    /// The same writer, beginning another write.
+    pub fn afresh(&self) -> Self {
+        Self { sent: Json::Null, warnings: Vec::new(), ..*self }
     }
 
     fn field_manager<'b>(&self, kind: &'b ResourceType, world: &World) -> Manager<'b>
@@ -187,16 +237,27 @@ impl<'a> Write<'a> {
         Ok(self.kind.to_served(&world.convert(self.kind, stored)?))
     }
 
-    fn commit(&self, world: &mut World, mut object: Json) -> Result<Json> {
-        if !self.dry_run {
-            if self.is_large && check_size(&object).is_err() {
-                object.at("metadata").remove("managedFields");
-                check_size(&object)?;
-            }
-            object = world.store.put(&self.kind.stored, object);
-            world.follow(&self.kind.stored, &object, Some(&object));
+    /// Stores an object, and gives it back as it is read.
+    fn commit(&self, world: &mut World, mut written: Json) -> Result<Json> {
+        if !self.dry_run && self.is_large && check_size(&written).is_err() {
+            written.at("metadata").remove("managedFields");
+            check_size(&written)?;
         }
-        Ok(object)
+        let (resource, read) = (&self.kind.stored, kinds::as_read(&self.kind.stored, &written));
+        if self.dry_run {
+            return Ok(read);
+        }
+        if resource == SERVICES {
+            let before = world.store.get(SERVICES, read.namespace(), read.name()).cloned();
+            world.record_address(&before.unwrap_or_default(), &read);
+        }
+        let written = (read != written).then_some(written);
+        let read = world.store.put(resource, read);
+        if let Some(written) = written {
+            world.store.note_written(resource, written);
+        }
+        world.follow(resource, &read, Some(&read));
+        Ok(read)
     }
 
     fn stored(&self, world: &World, name: &str) -> Result<Json> {

@@ -77,7 +77,7 @@ impl Write<'_> {
             self.commit(world, pod)?;
         }
         let options = DeleteOptions { resource_version: None, ..options.clone() };
-        Write { subresource: "", warnings: Vec::new(), ..*self }.delete(world, eviction.name(), &options).map(drop)
+        Write { subresource: "", ..self.afresh() }.delete(world, eviction.name(), &options).map(drop)
     }
 
     fn spend_budget(&self, world: &mut World, pod: &Json) -> Result<()> {

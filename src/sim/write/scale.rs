@@ -59,7 +59,7 @@ impl Write<'_> {
         replica_owners(&live, &in_parent, &in_scale, API_VERSION).write_into(&mut old_scale);
 
         let scale_kind = kind.carrying(API_VERSION, "Scale");
-        let mut write = Write { warnings: Vec::new(), ..*self };
+        let mut write = self.afresh();
         let edited = write.edited(world, &scale_kind, &old_scale, edit);
         self.warnings.append(&mut write.warnings);
         let mut scale = edited?;
@@ -86,7 +86,7 @@ impl Write<'_> {
         }
         owners.write_into(&mut object);
 
-        Write { subresource: "", warnings: Vec::new(), ..*self }.prepare_update(world, &live, &mut object)?;
+        Write { subresource: "", ..self.afresh() }.prepare_update(world, &live, &mut object)?;
         self.admit(world, Some(&old_scale), &scale)?;
         Ok(view(kind, &self.store_update(world, stored, object)?))
     }

@@ -80,7 +80,12 @@ impl Write<'_> {
         if !kind.is_custom() && (named != kind.kind || !is_known_version(kind, api_version)) {
             return Err(unusable(why_not_convertible(kind, api_version, named)));
         }
-        let decoded = kind.decode(&object, &Json::Null).map_err(unusable)?;
+        let mut decoded = kind.decode(&object, &Json::Null).map_err(unusable)?;
+        if named != kind.kind {
+            // A schema is not held against another kind, which is refused later.
+            decoded.unknown.retain(|path| path.starts_with("metadata."));
+        }
+        self.sent = object.clone();
         let mut complaints = received.complaints(&decoded.unknown, !kind.is_custom());
         if self.validation == FieldValidation::Strict {
             complaints.splice(..0, received.yaml_error());
@@ -119,8 +124,11 @@ fn is_known_version(kind: &ResourceType, api_version: &str) -> bool {
 
 fn why_not_convertible(kind: &ResourceType, api_version: &str, named: &str) -> String {
     let package = kind.resource.group.split('.').next().filter(|name| !name.is_empty()).unwrap_or("core");
-    match Link::of_kind(api_version, named) {
-        Some(other) => format!("converting ({}) to ({package}.{}): unknown conversion", other.go_type, kind.kind),
+    let is_list =
+        named.strip_suffix("List").is_some_and(|item| item.is_empty() || Link::of_kind(api_version, item).is_some());
+    let list_type = is_list.then(|| format!("{}.{named}", split_api_version(api_version).1));
+    match Link::of_kind(api_version, named).map(|other| other.go_type.to_string()).or(list_type) {
+        Some(other) => format!("converting ({other}) to ({package}.{}): unknown conversion", kind.kind),
         None => format!(
             "no kind {named:?} is registered for version {api_version:?} in scheme \"pkg/api/legacyscheme/scheme.go:30\""
         ),

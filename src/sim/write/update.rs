@@ -5,8 +5,9 @@ use crate::sim::{
     auth,
     field_error::{FieldError, quoted},
     json::Json,
+    kinds,
     patch::managed,
-    resource::NAMESPACES,
+    resource::{NAMESPACES, SERVICES},
     status::{Result, Status},
     world::World,
 };
@@ -23,6 +24,8 @@ impl Write<'_> {
             self.check_identity(object, name)?;
         }
         let stored = match self.stored(world, name) {
+            // What a Service hides is hidden only from clients, and not in the answer to a write of its status.
+            Ok(stored) if self.kind.stored == *SERVICES => world.store.written(SERVICES, &stored).clone(),
             Ok(stored) => stored,
             Err(absent) => return self.update_absent(world, name, edit, absent),
         };
@@ -47,7 +50,10 @@ impl Write<'_> {
         self.mutate(world, Some(old), &mut object)?;
         self.prepare_update(world, old, &mut object)?;
         self.admit(world, Some(old), &object)?;
-        let object = self.store_update(world, &stored, object)?;
+        let mut object = self.store_update(world, &stored, object)?;
+        if self.kind.stored == *SERVICES && self.subresource == "status" {
+            object.set("spec", &stored["spec"]);
+        }
         Ok(Updated { object: self.served(world, &object)?, created: false })
     }
 
@@ -58,7 +64,7 @@ impl Write<'_> {
                 return Err(self.precondition_failed(name, "UID", object.uid(), ""));
             }
             Edit::Replace(_) if self.kind.creates_on_update() => {}
-            _ if is_apply && self.subresource.is_empty() => {}
+            _ if is_apply && (self.subresource.is_empty() || self.kind.creates_on_update()) => {}
             _ => return Err(absent),
         }
         let mut object = self.edited(world, self.kind, self.kind.blank(), edit)?;
@@ -130,6 +136,9 @@ impl Write<'_> {
             self.remove(world, stored.clone());
             return Ok(object);
         }
-        if managed::differ_only_in_times(stored, &object) { Ok(stored.clone()) } else { self.commit(world, object) }
+        if managed::differ_only_in_times(world.store.written(&self.kind.stored, stored), &object) {
+            return Ok(kinds::as_read(&self.kind.stored, stored));
+        }
+        self.commit(world, object)
     }
 }

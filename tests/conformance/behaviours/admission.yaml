@@ -496,7 +496,6 @@ behaviours:
     - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy
       set: {spec: {variables: [{name: v, expression: "1"}, {name: "a b", expression: foo}], validations: [{expression: variables.w == 1}, {expression: variables.v}, {expression: request.nope == 1}]}}
   policy-by-name-spares-a-collection:
-    differs: admission is told the name of each object that a collection's deletion removes
     steps:
       - POST /api/v1/~/configmaps: {metadata: {name: a}}
       - POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies: *policy

@@ -46,7 +46,6 @@ behaviours:
       until: 200
     - GET /api/v1/namespaces/$ns-new/configmaps/kube-root-ca.crt:
       until: 200
-      ignore: [data.*]
     - DELETE /api/v1/namespaces/$ns-new/serviceaccounts/default:
       quiet: true
     - GET /api/v1/namespaces/$ns-new/serviceaccounts/default:
@@ -111,7 +110,6 @@ behaviours:
       quiet: true
     - GET /api/v1/~/secrets/token:
       until: {data.token: "*"}
-      ignore: [data.*]
     - DELETE /api/v1/~/serviceaccounts/robot:
       quiet: true
     - GET /api/v1/~/secrets/token:
@@ -240,7 +238,6 @@ behaviours:
       quiet: true
     - GET /api/v1/~/events:
       until: {items.#: 1}
-      only: [items.*.reason, items.*.message, items.*.type, items.*.source]
   claim-waits-for-its-provisioner:
     - POST /apis/storage.k8s.io/v1/storageclasses: {metadata: {name: $ns}, provisioner: example.test/none}
       quiet: true
@@ -249,7 +246,6 @@ behaviours:
       quiet: true
     - GET /api/v1/~/events:
       until: {items.#: 1}
-      only: [items.*.reason, items.*.message, items.*.type]
     - GET /api/v1/~/persistentvolumeclaims/data
   claim-waits-for-a-consumer:
     - POST /apis/storage.k8s.io/v1/storageclasses: {metadata: {name: $ns}, provisioner: example.test/none, volumeBindingMode: WaitForFirstConsumer}
@@ -259,7 +255,6 @@ behaviours:
       quiet: true
     - GET /api/v1/~/events:
       until: {items.#: 1}
-      only: [items.*.reason, items.*.message, items.*.type]
   ephemeral-volume-gets-a-claim:
     - POST /api/v1/~/pods: {metadata: {name: p}, spec: *pod}
       set:
@@ -285,14 +280,12 @@ behaviours:
         quiet: true
       - GET /api/v1/nodes/$ns:
         until: {spec.taints.0.timeAdded: "*"}
-        only: [spec]
       - GET /api/v1/nodes/$ns:
         until: {status.conditions.#: 4}
         within: 2m
         quiet: true
       - SLEEP 2s
       - GET /api/v1/nodes/$ns:
-        only: [spec, status.conditions]
   scheduler-explains-each-node:
     alone: true
     steps:

@@ -79,13 +79,11 @@ behaviours:
     - APPLY /apis/networking.k8s.io/v1/~/networkpolicies/a?fieldManager=two&force=false: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}, spec: {podSelector: {}, policyTypes: [Egress]}}
     - STRATEGIC /apis/networking.k8s.io/v1/~/networkpolicies/a?fieldManager=two&dryRun=All: {spec: {egress: [{to: [{ipBlock: {cidr: Not valid!}}]}]}}
   first-idle-update-of-a-claim:
-    differs: a real server stores a new claim without its phase, so the first update moves its version even if it changes nothing
     steps:
       - POST /api/v1/~/persistentvolumeclaims: {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
         as: made
       - PUT /api/v1/~/persistentvolumeclaims/a: ${made}
   external-name-keeps-a-hidden-traffic-policy:
-    differs: a real server hides the field but keeps it in storage, so its owner loses it only at the next replacement
     steps:
       - POST /api/v1/~/services: {metadata: {name: a}, spec: {ports: [{port: 80}]}}
       - MERGE /api/v1/~/services/a: {spec: {externalName: db.example.test, type: ExternalName}}
@@ -102,7 +100,6 @@ behaviours:
     - APPLY /api/v1/~/persistentvolumeclaims/a?fieldManager=one&force=false: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: owner, uid: owner-uid}]}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
     - JSONPATCH /api/v1/~/persistentvolumeclaims/a?fieldManager=one: [{op: add, path: /metadata/ownerReferences/0, value: {apiVersion: v1, kind: ConfigMap, name: owner, uid: owner-uid}}]
   first-idle-update-of-a-job:
-    differs: on a real server the first update moves the version even if it changes nothing
     steps:
       - APPLY /apis/batch/v1/~/jobs/a?fieldManager=two&force=false: {apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {podReplacementPolicy: Failed, template: {spec: {containers: [{image: 'example.test/app:1', name: app}], restartPolicy: Never}}}}
       - MERGE /apis/batch/v1/~/jobs/a?fieldManager=two: {spec: {suspend: null}}
@@ -110,3 +107,40 @@ behaviours:
     - APPLY /api/v1/~/serviceaccounts/a?fieldManager=two: {apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}
     - STRATEGIC /api/v1/~/serviceaccounts/a?fieldManager=one: {secrets: [{name: null}]}
     - APPLY /api/v1/~/serviceaccounts/a?fieldManager=two&force=true: {apiVersion: v1, kind: ServiceAccount, metadata: {labels: 0, name: a}}
+  bytes-as-a-list:
+    - POST /api/v1/~/configmaps: {metadata: {name: a}, binaryData: {none: [], some: [1, 2]}}
+  strategic-patch-drops-repeated-values:
+    - POST /apis/rbac.authorization.k8s.io/v1/~/roles?fieldManager=one: {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {finalizers: [example.test/hold], name: a}}
+    - JSONPATCH /apis/rbac.authorization.k8s.io/v1/~/roles/a?fieldManager=one: [{op: add, path: "/metadata/finalizers/0", value: example.test/hold}]
+    - STRATEGIC /apis/rbac.authorization.k8s.io/v1/~/roles/a?fieldManager=two: {metadata: {finalizers: [example.test/hold]}, rules: [{apiGroups: [apps], resourceNames: [a], resources: [deployments], verbs: ["*"]}]}
+  merge-patch-drops-nulls-inside-lists:
+    - APPLY /apis/apps/v1/~/statefulsets/a?fieldManager=one&force=false: {apiVersion: apps/v1, kind: StatefulSet, metadata: {labels: {example.test/team: a, tier: db}, name: a}, spec: {selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, spec: {containers: [{image: "example.test/app:1", name: app}]}}}}
+    - MERGE /apis/apps/v1/~/statefulsets/a?fieldManager=two&fieldValidation=Strict: {spec: {template: {spec: {containers: [{image: "example.test/app:1", name: app, resources: {limits: {cpu: "0.5", memory: null}}}]}}}}
+  bound-claim-loses-its-resources:
+    - APPLY /api/v1/~/persistentvolumeclaims/a?fieldManager=two&force=false: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "1Gi"}}, storageClassName: fast}}
+    - MERGE /api/v1/~/persistentvolumeclaims/a/status?fieldManager=one&fieldValidation=Strict: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}, status: {accessModes: [ReadWriteOnce], capacity: {storage: "1Gi"}, phase: Bound}}
+    - STRATEGIC /api/v1/~/persistentvolumeclaims/a?fieldManager=one: {spec: {resources: null, storageClassName: fast}}
+  empty-data-is-a-change-to-a-frozen-secret:
+    - DELETE /api/v1/~/secrets/a
+    - APPLY /api/v1/~/secrets/a?fieldManager=two: {apiVersion: v1, immutable: true, kind: Secret, metadata: {annotations: {note: one}, name: a}}
+    - MERGE /api/v1/~/secrets/a?fieldManager=two: {data: {}}
+  status-answer-shows-the-hidden-traffic-policy:
+    - POST /api/v1/~/services?fieldManager=one: {apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{name: http, port: 80}], sessionAffinity: ClientIP}}
+    - APPLY /api/v1/~/services/a?fieldManager=one&fieldValidation=Ignore&force=true: {apiVersion: v1, kind: Service, metadata: {name: a}, spec: {externalName: db.example.test, ports: [{name: http, port: 80}], type: ExternalName}}
+    - STRATEGIC /api/v1/~/services/a/status?fieldManager=two&dryRun=All: {apiVersion: v1, kind: Service, metadata: {name: a}, status: {conditions: [{lastTransitionTime: "2020-01-01T00:00:00Z", message: set, reason: Set, status: "True", type: Ready}]}}
+  empty-requests-show-in-a-claims-diff:
+    - POST /api/v1/~/persistentvolumeclaims?fieldManager=one: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {labels: {example.test/team: a, tier: db}, name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "1Gi"}}}}
+    - MERGE /api/v1/~/persistentvolumeclaims/a?fieldManager=one: {metadata: {labels: {example.test/team: a, tier: db}}, spec: {resources: {requests: {storage: null}}, volumeMode: Filesystem}}
+  status-is-applied-to-an-absent-service:
+    - STRATEGIC /api/v1/~/services/a?fieldManager=one: {metadata: {finalizers: [example.test/hold]}, spec: {internalTrafficPolicy: Local, publishNotReadyAddresses: true, selector: null}}
+    - APPLY /api/v1/~/services/a/status?fieldManager=one: {apiVersion: v1, kind: Service, metadata: {name: a}, status: {conditions: [{lastTransitionTime: "2020-01-01T00:00:00Z", message: set, reason: Set, status: "True", type: Ready}]}}
+  empty-data-is-a-change-to-a-frozen-config-map:
+    - POST /api/v1/~/configmaps?fieldManager=one: {apiVersion: v1, kind: ConfigMap, metadata: {finalizers: [example.test/hold], name: a}}
+    - STRATEGIC /api/v1/~/configmaps/a?fieldManager=two: {data: {c.conf: "x=y\n"}, immutable: true, metadata: {annotations: {note: one}}}
+    - APPLY /api/v1/~/configmaps/a?fieldManager=one&force=false: {apiVersion: v1, binaryData: {}, kind: ConfigMap, metadata: {name: a, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: owner, uid: owner-uid}]}}
+  empty-selector-makes-a-generation:
+    - APPLY /apis/networking.k8s.io/v1/~/networkpolicies/a?fieldManager=two&force=false: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {labels: {example.test/team: a, tier: db}, name: a}, spec: {podSelector: {}}}
+    - MERGE /apis/networking.k8s.io/v1/~/networkpolicies/a?fieldManager=two: {spec: {podSelector: {matchLabels: {app: null}}}}
+  stored-item-without-its-key-drops-managed-fields:
+    - APPLY /api/v1/~/serviceaccounts/a?fieldManager=two&fieldValidation=Strict&force=true: {apiVersion: v1, kind: ServiceAccount, metadata: {finalizers: [example.test/hold], labels: {tier: web}, name: a}, secrets: [{name: "", namespace: other}]}
+    - JSONPATCH /api/v1/~/serviceaccounts/a?fieldManager=one: [{op: remove, path: "/metadata/finalizers", value: [example.test/hold]}]

@@ -106,7 +106,7 @@ behaviours:
     - GET /api/v1/~/configmaps?watch=true&sendInitialEvents=true
     - GET /api/v1/~/configmaps?watch=true&resourceVersionMatch=Exact&resourceVersion=1
   versions-in-the-future:
-    - {GET /api/v1/~/configmaps?resourceVersion=999999999: , ignore: [message]}
+    - GET /api/v1/~/configmaps?resourceVersion=999999999
   watch-begins-with-what-is-there:
     - *three
     - {GET /api/v1/~/configmaps?watch=true: , events: 3}

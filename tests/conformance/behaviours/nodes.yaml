@@ -21,7 +21,6 @@ define:
   - &refused
     - GET /api/v1/~/pods/p:
       until: {status.conditions.0.status: "False"}
-  - &words [items.*.reason, items.*.message, items.*.type, items.*.involvedObject.fieldPath, items.*.source.component]
   - &apart {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: *labels}}]}
   - &rolled-out {status.conditions.type=Progressing.reason: NewReplicaSetAvailable, status.availableReplicas: 1}
 behaviours:
@@ -31,9 +30,7 @@ behaviours:
     - GET /api/v1/~/events?fieldSelector=reason=Started:
       until: {items.#: 1}
     - GET /api/v1/~/events?fieldSelector=reason=Scheduled:
-      ignore: [items.*.reportingInstance]
     - GET /api/v1/~/events?fieldSelector=type=Normal:
-      only: *words
       unordered: [items]
   pod-with-resources-on-the-host-network:
     - POST /api/v1/~/pods: *pod
@@ -77,14 +74,12 @@ behaviours:
       until: {status.containerStatuses.0.state.waiting.reason: CrashLoopBackOff, status.containerStatuses.0.restartCount: 2}
       within: 2m
     - GET /api/v1/~/events?fieldSelector=reason=BackOff:
-      only: *words
   pod-cannot-pull:
     - POST /api/v1/~/pods: {metadata: {name: p}, spec: {containers: [{name: c, image: "example.test/absent:1"}]}}
       quiet: true
     - GET /api/v1/~/pods/p:
       until: {status.containerStatuses.0.state.waiting.reason: ImagePullBackOff}
       within: 2m
-      ignore: [status.containerStatuses.0.state.waiting.message]
   pod-may-not-pull:
     - POST /api/v1/~/pods: {metadata: {name: p}, spec: {containers: [{name: c, image: "example.test/absent:1", imagePullPolicy: Never}]}}
       quiet: true
@@ -127,7 +122,6 @@ behaviours:
       quiet: true
     - GET /api/v1/~/events?fieldSelector=reason=FailedMount:
       until: {items.#: 2}
-      only: *words
       unordered: [items]
   pod-may-not-run-as-root:
     - POST /api/v1/~/pods: *pod
@@ -162,7 +156,6 @@ behaviours:
         quiet: true
       - GET /api/v1/~/events?fieldSelector=reason=Unhealthy:
         until: {items.#: 1}
-        only: *words
       - GET /api/v1/~/pods/p:
         until: {status.phase: Running}
   pod-waits-at-a-readiness-gate:
@@ -175,7 +168,6 @@ behaviours:
       quiet: true
     - GET /api/v1/~/pods/p:
       until: *ready
-      only: [status]
   pod-passes-its-deadline:
     - POST /api/v1/~/pods: *pod
       set: {spec: {activeDeadlineSeconds: 15}}
@@ -183,7 +175,6 @@ behaviours:
     - GET /api/v1/~/pods/p:
       until: {status.phase: Failed, status.containerStatuses.0.state.terminated.exitCode: 0}
       within: 2m
-      only: [status.phase, status.reason, status.message, status.containerStatuses]
   pod-is-stopped-before-it-goes:
     - POST /api/v1/~/pods: *pod
       set: {metadata: {finalizers: [example.test/hold]}}
@@ -195,7 +186,6 @@ behaviours:
       quiet: true
     - GET /api/v1/~/pods/p:
       until: {metadata.deletionGracePeriodSeconds: 0}
-      ignore: [status.observedGeneration, status.conditions.*.observedGeneration]
     - MERGE /api/v1/~/pods/p: {metadata: {finalizers: null}}
       quiet: true
   pod-restarts-with-a-new-image:
@@ -204,7 +194,6 @@ behaviours:
       quiet: true
     - GET /api/v1/~/pods/p:
       until: {status.containerStatuses.0.restartCount: 1, status.containerStatuses.0.ready: true}
-      ignore: [status.containerStatuses.0.image]
   kubelet-rejects-a-pod-that-does-not-suit-it:
     - POST /api/v1/~/pods: *pod
       set: {spec: {nodeName: $node, nodeSelector: {pool: none}}}
@@ -342,7 +331,6 @@ behaviours:
       quiet: true
     - GET /apis/discovery.k8s.io/v1/~/endpointslices:
       until: {items.0.endpoints.0.conditions.ready: true}
-      ignore: [items.*.metadata.generation]
     - GET /api/v1/~/endpoints/web:
       until: {subsets.0.addresses.#: 1}
   deployment-rolls-out:
@@ -357,7 +345,6 @@ behaviours:
     - GET /apis/apps/v1/~/replicasets
     - GET /api/v1/~/events?fieldSelector=reason=ScalingReplicaSet:
       until: {items.#: 3}
-      only: [items.*.message]
   stateful-set-updates-down-to-its-partition:
     - POST /apis/apps/v1/~/statefulsets: *web
       set: {spec: {replicas: 2, updateStrategy: {rollingUpdate: {partition: 1}}}}

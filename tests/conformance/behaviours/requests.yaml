@@ -140,8 +140,6 @@ behaviours:
     - PUT /api/v1/~/configmaps/a?fieldValidation=Strict: {metadata: {name: a}, zed: 1}
     - STRATEGIC /api/v1/~/configmaps/a?fieldValidation=Strict: {zed: 1, data: {l: w}}
   unknown-fields-strict-in-merge-patch:
-    # The message quotes the whole object, resource version and all, with its members in Go's order.
-    ignore: ["**.message"]
     steps:
       - *create
       - MERGE /api/v1/~/configmaps/a?fieldValidation=Strict: {zed: 1}
@@ -203,14 +201,13 @@ behaviours:
     - {GET /api: , accept: "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"}
     - GET /apis:
       accept: "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
-      only: [kind, apiVersion, metadata, items.0, items.1, items.2, items.5, items.12, items.19]
-    - {GET /apis: , only: [kind, apiVersion, groups.0, groups.1, groups.2, groups.5, groups.12, groups.19]}
+    - GET /apis
     - {GET /api: , accept: "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json"}
   openapi:
-    - {GET /openapi/v3: , only: [paths.apis/apps/v1]}
-    - {GET /openapi/v3/apis/coordination.k8s.io/v1: , only: [info, components.schemas.'io.k8s.api.coordination.v1.Lease']}
+    - GET /openapi/v3
+    - GET /openapi/v3/apis/coordination.k8s.io/v1
     - GET /openapi/v3/apis/absent.example.test/v1
-    - {GET /openapi/v2: , only: [info, definitions.'io.k8s.api.coordination.v1.Lease']}
+    - GET /openapi/v2
   first-objects:
     - GET /api/v1/namespaces/kube-public
     - GET /api/v1/namespaces/default/services/kubernetes

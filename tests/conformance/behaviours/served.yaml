@@ -63,7 +63,7 @@ behaviours:
     - GET /apis/$ns.example.test/v10/widgets
   openapi-of-a-definition:
     - *defined
-    - {GET /openapi/v3/apis/$ns.example.test/v1: , until: 200, ignore: ["**.operationId", "**.parameters", "**.responses"]}
+    - {GET /openapi/v3/apis/$ns.example.test/v1: , until: 200}
   wrong-requests:
     - *defined
     - *applied
@@ -78,6 +78,10 @@ behaviours:
     - {PUT /apis/$ns.example.test/v1/~/widgets/a: *widget, type: text/plain}
     - {GET /apis/$ns.example.test/v1/~/widgets/a: , accept: text/html}
     - GET /apis/$ns.example.test/v1/~/widgets?fieldSelector=spec.size=1
+  status-sent-in-place-of-a-resource:
+    - *defined
+    - {GET /apis/$ns.example.test/v1/~/widgets/a: , as: absent}
+    - PUT /apis/$ns.example.test/v1/~/widgets/a: ${absent}
   wrong-bodies:
     - *defined
     - *applied
@@ -127,7 +131,7 @@ behaviours:
     - *applied
     - {GET /apis/$ns.example.test/v1/~/widgets: , quiet: true}
     - SLEEP 1s
-    - {GET /apis/$ns.example.test/v1/~/widgets?watch=true&resourceVersion=1: , events: 1, ignore: ["**.message"]}
+    - {GET /apis/$ns.example.test/v1/~/widgets?watch=true&resourceVersion=1: , events: 1}
   more-wrong-methods:
     - *defined
     - *applied
@@ -156,12 +160,12 @@ behaviours:
       - GET /apis/$ns.example.test
       - GET /apis/$ns.example.test/v1
       - GET /apis/$ns.example.test/v1/things
-      - {GET /apis: , only: [groups.0, groups.1]}
-      - {GET /apis: , accept: *aggregated, only: [items.1]}
+      - GET /apis
+      - {GET /apis: , accept: *aggregated}
       - GET /openapi/v3/apis/$ns.example.test/v1
   aggregated-discovery-of-a-definition:
     alone: true
     steps:
       - *defined
       - SLEEP 2s
-      - {GET /apis: , accept: *aggregated, only: ["items.*.versions.*.resources.singularResource=widget"]}
+      - {GET /apis: , accept: *aggregated}

@@ -42,7 +42,6 @@ behaviours:
       until: {items.#: 1}
     - GET /api/v1/~/events?fieldSelector=reason=FailedScheduling:
       until: {items.#: 1}
-      only: [items.*.message, items.*.type, items.*.source, items.*.reportingComponent, items.*.action]
   deployment-scales:
     - *deployed
     - MERGE /apis/apps/v1/~/deployments/web: {spec: {replicas: 3}}
@@ -187,7 +186,6 @@ behaviours:
     - GET /apis/apps/v1/~/controllerrevisions
     - GET /api/v1/~/events?fieldSelector=reason=SuccessfulCreate:
       until: {items.#: 2}
-      only: [items.*.message]
       unordered: [items]
   stateful-set-starts-in-parallel-from-its-first-ordinal:
     - POST /apis/apps/v1/~/statefulsets: *web
@@ -196,7 +194,6 @@ behaviours:
     - GET /apis/apps/v1/~/statefulsets/web:
       until: {status.replicas: 2}
     - GET /api/v1/~/pods:
-      only: [items.*.metadata.name, items.*.metadata.labels, items.*.spec]
   stateful-set-owns-claims-that-go-with-it:
     - POST /apis/apps/v1/~/statefulsets: *web
       set: {spec: {persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}, volumeClaimTemplates: [*claim]}}
@@ -239,7 +236,6 @@ behaviours:
     - GET /apis/batch/v1/~/jobs/j:
       until: {status.conditions.type=Complete.status: "True"}
     - GET /api/v1/~/pods:
-      only: [items.*.metadata.finalizers]
   job-counts-a-deleted-pod-as-failed:
     - POST /apis/batch/v1/~/jobs: {metadata: {name: j}, spec: {backoffLimit: 0, template: *task}}
       quiet: true
@@ -313,7 +309,6 @@ behaviours:
       until: {status.startTime: "*"}
     - GET /api/v1/~/events?fieldSelector=reason=FailedCreate:
       until: {items.0.reason: FailedCreate}
-      only: [items.0.message, items.0.source]
   job-deleted-with-orphans-frees-its-pod:
     - POST /apis/batch/v1/~/jobs: {metadata: {name: j}, spec: {template: *task}}
       quiet: true
@@ -329,9 +324,7 @@ behaviours:
       quiet: true
     - GET /apis/batch/v1/~/cronjobs/tick:
       until: {status.active.#: 1}
-      ignore: [status.active.*.name]
     - GET /apis/batch/v1/~/jobs:
-      only: [items.*.metadata.annotations, items.*.metadata.labels, items.*.metadata.ownerReferences]
   disruption-budget-counts-the-owners-replicas:
     - *deployed
     - POST /apis/policy/v1/~/poddisruptionbudgets: {metadata: {name: b}, spec: {maxUnavailable: 0, selector: {matchLabels: *labels}}}

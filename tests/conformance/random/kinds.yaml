@@ -72,7 +72,6 @@ kinds:
 
   service:
     collection: /api/v1/~/services
-    ignore: ["**.f:internalTrafficPolicy"]
     base: {apiVersion: v1, kind: Service, spec: {ports: [{name: http, port: 80}]}}
     changes:
       - {spec: {ports: [{name: http, port: 80, targetPort: web}]}}
@@ -109,7 +108,6 @@ kinds:
 
   volume-claim:
     collection: /api/v1/~/persistentvolumeclaims
-    ignore: ["**.resourceVersion"]
     base: {apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
     changes:
       - {spec: {resources: {requests: {storage: 1024Mi}}}}
@@ -153,7 +151,6 @@ kinds:
 
   job:
     collection: /apis/batch/v1/~/jobs
-    ignore: ["**.resourceVersion"]
     base: {apiVersion: batch/v1, kind: Job, spec: {template: {spec: {restartPolicy: Never, containers: [*container]}}}}
     changes:
       - {spec: {parallelism: 2}}

@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::{
     Failure,
     behaviour::{Behaviour, yaml_options},
-    diff, sides,
+    diff, setting, sides,
 };
 
 #[derive(Deserialize)]
@@ -35,11 +35,6 @@ pub fn trials() -> Result<Vec<Trial>, Failure> {
     Ok(kinds.into_iter().map(trial).collect())
 }
 
-fn setting(variable: &str, default: u32) -> Result<u32, Failure> {
-    std::env::var(variable)
-        .map_or(Ok(default), |text| text.parse().map_err(|error| format!("{variable}: {error}").into()))
-}
-
 fn search(name: &str, kind: &Kind, seed: u32, cases: u32) -> Result<(), Failure> {
     let rng_seed = RngSeed::Fixed(xxh3_64_with_seed(name.as_bytes(), seed.into()));
     let config = Config { cases, rng_seed, max_shrink_iters: 0, failure_persistence: None, ..Config::default() };
@@ -47,7 +42,7 @@ fn search(name: &str, kind: &Kind, seed: u32, cases: u32) -> Result<(), Failure>
     let try_one = |steps: &[Value]| -> Result<Option<String>, Failure> {
         attempts.update(|count| count + 1);
         // Go's maps decide the order of the causes.
-        let written = json!({"steps": steps, "ignore": kind.ignore, "unordered": ["details.causes"]});
+        let written = json!({"steps": steps, "unordered": ["details.causes"]});
         let behaviour = Behaviour::new(name, &attempts.get().to_string(), written)?;
         let real = sides::real(&behaviour)?;
         for (_, answer) in behaviour.steps.iter().zip(&real).filter(|(step, _)| step.verb != "GET") {

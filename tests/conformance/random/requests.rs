@@ -24,9 +24,6 @@ pub struct Kind {
     /// Strategic merge patches that use directives.
     #[serde(default)]
     directives: Vec<Value>,
-    /// Paths at which this kind is known to differ. Each has a behaviour in `found.yaml`.
-    #[serde(default)]
-    pub ignore: Vec<String>,
     /// Steps that make the kind exist.
     #[serde(default)]
     pub before: Vec<Value>,

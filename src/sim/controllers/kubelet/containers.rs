@@ -228,7 +228,8 @@ impl Worker<'_, '_> {
             return self.hold_back(container, "ErrImageNeverPull", message, "ErrImageNeverPull");
         }
         let why = format_str!(
-            "failed to pull and unpack image {image:?}: failed to resolve reference {image:?}: {image}: not found"
+            "rpc error: code = NotFound desc = failed to pull and unpack image {image:?}: \
+             failed to resolve reference {image:?}: {image}: not found"
         );
         for (level, reason, message) in [
             (Level::Normal, "Pulling", format_str!("Pulling image {image:?}")),

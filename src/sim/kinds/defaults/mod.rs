@@ -3,6 +3,8 @@
 mod pod;
 mod workloads;
 
+pub use workloads::inherit_labels;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::{
@@ -254,6 +256,7 @@ fn device_request(request: &mut Json) {
     for form in ["exactly", "firstAvailable"] {
         visit(request, form, |wanted| {
             fill(wanted, "allocationMode", "ExactCount");
+            visit(wanted, "tolerations", |toleration| fill(toleration, "operator", "Equal"));
             if wanted["allocationMode"] == "ExactCount" {
                 fill(wanted, "count", 1);
             }

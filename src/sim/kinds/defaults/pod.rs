@@ -22,7 +22,7 @@ pub fn pod(pod: &mut Json) {
         let host_network = spec["hostNetwork"].is_true();
         for list in ["containers", "initContainers"] {
             visit(spec, list, |container| {
-                visit(container, "resources", request_the_limits);
+                visit(container, "resources", |resources| request_the_limits(resources, |_| true));
                 if host_network {
                     visit(container, "ports", |port| {
                         if port["containerPort"].int() != 0 {
@@ -38,7 +38,8 @@ pub fn pod(pod: &mut Json) {
                     spec.at("resources").at("requests").set_default(&name, amount);
                 }
             }
-            request_the_limits(spec.at("resources"));
+            let is_shared = |name: &str| matches!(name, "cpu" | "memory") || name.starts_with("hugepages-");
+            request_the_limits(spec.at("resources"), is_shared);
         }
         if spec["terminationGracePeriodSeconds"].int() < 0 {
             spec.set("terminationGracePeriodSeconds", 1);
@@ -55,9 +56,9 @@ pub fn pod(pod: &mut Json) {
     });
 }
 
-fn request_the_limits(resources: &mut Json) {
+fn request_the_limits(resources: &mut Json, applies: fn(&str) -> bool) {
     for (name, limit) in resources["limits"].clone().entries() {
-        if resources["requests"][name.as_str()].is_null() {
+        if applies(name) && resources["requests"][name.as_str()].is_null() {
             resources.at("requests").set(name, limit);
         }
     }
@@ -111,6 +112,7 @@ fn is_latest(image: &str) -> bool {
     });
     let (named, digest) = image.split_once('@').map_or((image, None), |(named, digest)| (named, Some(digest)));
     match named.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')) {
+        _ if named.len() > 255 => false,
         Some((repository, tag)) => tag == "latest" && REPOSITORY.is_match(repository),
         None => digest.is_none() && REPOSITORY.is_match(named),
     }

@@ -67,7 +67,7 @@ pub fn stateful_set(spec: &mut Json) {
 }
 
 /// Gives an object with no labels those of its template.
-fn inherit_labels(object: &mut Json) {
+pub fn inherit_labels(object: &mut Json) {
     let labels = object["spec"]["template"].labels().clone();
     if !is_blank(&labels) {
         fill(object.at("metadata"), "labels", labels);
@@ -97,6 +97,10 @@ pub fn job(object: &mut Json) {
     spec.set_default("manualSelector", false);
     let replaced = if spec["podFailurePolicy"].is_null() { "TerminatingOrFailed" } else { "Failed" };
     spec.set_default("podReplacementPolicy", replaced);
+    job_template(spec);
+}
+
+fn job_template(spec: &mut Json) {
     visit(spec, "podFailurePolicy.rules.onPodConditions", |pattern| fill(pattern, "status", "True"));
     template(spec);
 }
@@ -106,7 +110,7 @@ pub fn cron_job(spec: &mut Json) {
     spec.set_default("suspend", false);
     spec.set_default("successfulJobsHistoryLimit", 3);
     spec.set_default("failedJobsHistoryLimit", 1);
-    visit(spec, "jobTemplate.spec", template);
+    visit(spec, "jobTemplate.spec", job_template);
 }
 
 pub fn autoscaler(object: &mut Json) {

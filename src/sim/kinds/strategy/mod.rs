@@ -40,7 +40,13 @@ pub fn prepare(world: &mut World, attempt: &mut Attempt, object: &mut Json) -> R
             update(attempt, object, old);
         }
     }
-    if resource.parts() == ("", "services") { service::prepare(world, attempt, object) } else { Ok(()) }
+    match resource.parts() {
+        ("", "services") => return service::prepare(world, attempt, object),
+        // Dropped only now, so it does make a generation.
+        ("discovery.k8s.io", _) => erase(object, &["endpoints.deprecatedTopology"]),
+        _ => {}
+    }
+    Ok(())
 }
 
 /// Where a kind keeps a pod's metadata and spec, if it is a template for one.
@@ -68,7 +74,10 @@ fn drop_disabled(resource: &Resource, object: &mut Json) {
         ("apps", "statefulsets") => erase(object, &["spec.updateStrategy.rollingUpdate.maxUnavailable"]),
         ("autoscaling", _) => erase(object, &["spec.behavior.scaleUp.tolerance", "spec.behavior.scaleDown.tolerance"]),
         ("coordination.k8s.io", "leases") => erase(object, &["spec.strategy", "spec.preferredHolder"]),
-        ("discovery.k8s.io", _) => erase(object, &["endpoints.deprecatedTopology"]),
+        ("resource.k8s.io", "deviceclasses") => erase(object, &["spec.extendedResourceName"]),
+        ("resource.k8s.io", _) => ["spec.devices.requests", "spec.spec.devices.requests"].iter().for_each(|requests| {
+            visit(object, requests, |request| erase(request, &["exactly.capacity", "firstAvailable.capacity"]));
+        }),
         ("storage.k8s.io", "csidrivers") => erase(object, &["spec.nodeAllocatableUpdatePeriodSeconds"]),
         _ => {}
     }
@@ -95,7 +104,7 @@ fn claim_sources(spec: &mut Json) {
 fn initial_status(resource: &Resource) -> Option<Json> {
     Some(match resource.parts() {
         ("", "namespaces") => json!({"phase": "Active"}),
-        ("", "pods" | "persistentvolumeclaims" | "persistentvolumes") => json!({"phase": "Pending"}),
+        ("", "pods" | "persistentvolumes") => json!({"phase": "Pending"}),
         ("", "services") | ("networking.k8s.io", "ingresses") => json!({"loadBalancer": {}}),
         ("", "replicationcontrollers") | ("apps", "replicasets") => json!({"replicas": 0}),
         ("apps", "statefulsets") => json!({"replicas": 0, "availableReplicas": 0}),
@@ -107,7 +116,7 @@ fn initial_status(resource: &Resource) -> Option<Json> {
             json!({"disruptionsAllowed": 0, "currentHealthy": 0, "desiredHealthy": 0, "expectedPods": 0})
         }
         ("storage.k8s.io", "volumeattachments") => json!({"attached": false}),
-        ("", "resourcequotas")
+        ("", "persistentvolumeclaims" | "resourcequotas")
         | ("apps", "deployments")
         | ("batch" | "apiregistration.k8s.io" | "certificates.k8s.io" | "flowcontrol.apiserver.k8s.io", _)
         | ("admissionregistration.k8s.io", "validatingadmissionpolicies")
@@ -135,7 +144,7 @@ fn counted_parts(resource: &Resource) -> Option<&'static [&'static str]> {
 }
 
 fn create(attempt: &Attempt, object: &mut Json, now: Timestamp) {
-    if let Some(status) = initial_status(attempt.resource) {
+    if let Some(status) = initial_status(attempt.resource).filter(|_| attempt.resource.plural != "pods") {
         object.set("status", status);
     }
     if counted_parts(attempt.resource).is_some() {
@@ -165,7 +174,8 @@ fn create(attempt: &Attempt, object: &mut Json, now: Timestamp) {
         }
         ("certificates.k8s.io", _) => {
             let spec = object.at("spec");
-            erase(spec, &["uid", "extra"]);
+            erase(spec, &["extra"]);
+            spec.set_or_remove("uid", (!attempt.user.uid.is_empty()).then_some(&attempt.user.uid));
             spec.set("username", &attempt.user.name);
             spec.set("groups", attempt.user.groups.clone());
         }
@@ -184,7 +194,7 @@ fn set_template_generation(daemon_set: &mut Json, generation: i64) {
 fn select_job_by_uid(job: &mut Json) {
     let (name, uid) = (Json::from(job.name()), Json::from(job.uid()));
     // Defaulting has the Job share its template's map of labels, so both get the new ones.
-    let shares_labels = job.labels().is_null() || job.labels().is_same(job["spec"]["template"].labels());
+    let shares_labels = job.labels().is_same(job["spec"]["template"].labels());
     let spec = job.at("spec");
     let labels = spec.at("template").at("metadata").at("labels");
     for prefix in ["", "batch.kubernetes.io/"] {
@@ -217,7 +227,10 @@ fn update(attempt: &Attempt, object: &mut Json, old: &Json) {
     } else {
         counted_parts(resource)
     };
-    let changed = parts.unwrap_or_default().iter().any(|part| dig(object, part) != dig(old, part));
+    let compares_strictly =
+        matches!(resource.plural.as_str(), "networkpolicies") || resource.plural.ends_with("webhookconfigurations");
+    let held = if compares_strictly { attempt.with_empties(object) } else { object.clone() };
+    let changed = parts.unwrap_or_default().iter().any(|part| dig(&held, part) != dig(old, part));
     let generation = old["metadata"]["generation"].int() + i64::from(changed);
     object.at("metadata").set_or_remove("generation", (generation != 0).then_some(generation));
 }
@@ -232,6 +245,9 @@ fn update_status(attempt: &Attempt, object: &mut Json, old: &Json, now: Timestam
         _ => &["generation", "labels", "annotations", "finalizers", "ownerReferences"],
     };
     restore(object.at("metadata"), &old["metadata"], fixed);
+    if attempt.subresource == "approval" {
+        restore(object.at("status"), &old["status"], &["certificate"]);
+    }
     match attempt.resource.parts() {
         ("", "pods") => pod::update_status(object, old),
         ("", "persistentvolumes") => {
@@ -245,6 +261,8 @@ fn update_status(attempt: &Attempt, object: &mut Json, old: &Json, now: Timestam
                 status.set("lastPhaseTransitionTime", now);
             }
         }
+        ("", "nodes") => erase(object, &["status.config"]),
+        ("storage.k8s.io", _) => erase(object, &["status.attachError.errorCode", "status.detachError.errorCode"]),
         ("apps", "deployments" | "replicasets") => erase(object, &["status.terminatingReplicas"]),
         ("certificates.k8s.io", _) => visit(object, "status.conditions", |condition| {
             let before =

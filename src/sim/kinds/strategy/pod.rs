@@ -14,7 +14,7 @@ pub const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.
 pub fn drop_disabled(spec: &mut Json) {
     erase(spec, &["hostnameOverride"]);
     drop_image_volumes(spec);
-    erase(spec, &["containers.restartPolicy"]);
+    erase(spec, &["containers.restartPolicy", "ephemeralContainers.restartPolicy"]);
     visit(spec, "initContainers", |container| {
         if !pod::is_sidecar(container) {
             container.remove("restartPolicy");
@@ -51,7 +51,8 @@ fn drop_image_volumes(spec: &mut Json) {
 }
 
 pub fn create(pod: &mut Json) {
-    let mut status = json!({"phase": "Pending", "qosClass": pod::quality_of_service(&pod["spec"])});
+    let class = pod["status"]["qosClass"].as_str().unwrap_or(pod::quality_of_service(&pod["spec"]));
+    let mut status = json!({"phase": "Pending", "qosClass": class});
     if !pod["spec"]["schedulingGates"].items().is_empty() {
         let gated = json!({
             "type": "PodScheduled",
@@ -121,6 +122,10 @@ fn adopt_app_armor_annotations(spec: &mut Json, annotations: &Json) {
 
 pub fn update_status(pod: &mut Json, old: &Json) {
     restore(pod.at("metadata"), &old["metadata"], &["ownerReferences"]);
+    erase(pod, &["status.extendedResourceClaimStatus"]);
+    for list in ["containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses"] {
+        visit(pod.at("status"), list, |container| erase(container, &["allocatedResourcesStatus"]));
+    }
     for member in ["qosClass", "observedGeneration"] {
         if let Some(kept) = old["status"].get(member) {
             fill(pod.at("status"), member, kept);

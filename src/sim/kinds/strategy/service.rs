@@ -34,9 +34,6 @@ pub fn prepare(world: &mut World, attempt: &Attempt, service: &mut Json) -> Resu
             allocate_address(&mut allocator, spec, &refuse)?;
         }
     }
-    if !has_cluster_ip(spec) {
-        spec.remove("internalTrafficPolicy");
-    }
     if has_node_ports(spec) {
         allocate_node_ports(&mut allocator, spec, old, &refuse)?;
     }

@@ -59,7 +59,7 @@ pub fn cells(plural: &str, Row { object, spec, status, name, age, .. }: Row) -> 
                 ["group", "resource", "namespace", "name"].map(|member| spec["parentRef"][member].str());
             let resource = format!("{resource}.{group}").to_lowercase();
             let parts = [resource.trim_end_matches('.'), namespace, parent];
-            json!([name, joined(parts.iter().filter(|part| !part.is_empty()), "/")])
+            json!([name, joined(parts.iter().filter(|part| !part.is_empty()), "/"), age])
         }
         _ => return None,
     })

@@ -1,6 +1,4 @@
-//! Roles, their bindings, and requests for certificates.
-
-use base64::{Engine, prelude::BASE64_STANDARD};
+//! Roles and their bindings.
 
 use super::{field::Field, metadata};
 use crate::sim::{json::Json, kinds::syntax};
@@ -29,7 +27,7 @@ pub fn role(role: Field) {
             let before = selector.errors_so_far();
             metadata::selector(selector);
             if selector.errors_so_far() > before {
-                selector.invalid_struct("LabelSelector", "invalid label selector.");
+                selector.invalid_text("null", "invalid label selector.");
             }
         }
     }
@@ -62,27 +60,4 @@ pub fn binding_update(object: Field, old: &Json) {
     if object["roleRef"] != old["roleRef"] {
         object.at("roleRef").invalid_struct("RoleRef", "cannot change roleRef");
     }
-}
-
-pub fn signing_request(request: Field) {
-    const USAGES: &str = "any,cert sign,client auth,code signing,content commitment,crl sign,data encipherment,\
-        decipher only,digital signature,email protection,encipher only,ipsec end system,ipsec tunnel,ipsec user,\
-        key agreement,key encipherment,microsoft sgc,netscape sgc,ocsp signing,s/mime,server auth,signing,timestamping";
-    metadata::standard(request, |_| Vec::new());
-    let spec = request.at("spec");
-    let pem = BASE64_STANDARD.decode(spec["request"].str()).unwrap_or_default();
-    if !String::from_utf8_lossy(&pem).contains("-----BEGIN CERTIFICATE REQUEST-----") {
-        spec.at("request").invalid_as(&spec["request"], "PEM block type must be CERTIFICATE REQUEST");
-    }
-    spec.needed("usages");
-    let mut seen = Default::default();
-    for usage in spec.each("usages") {
-        usage.one_of(&Vec::from_iter(USAGES.split(',')));
-        usage.unique(&mut seen);
-    }
-    if let Some(signer) = spec.needed("signerName") {
-        let form = "must be a fully qualified domain and path of the form 'example.com/signer-name'";
-        signer.invalid_if(signer.str().split('/').count() != 2, form);
-    }
-    spec.at("expirationSeconds").may_be_within(600.., "may not specify a duration less than 600 seconds (10 minutes)");
 }

@@ -1,6 +1,6 @@
 //! HorizontalPodAutoscalers, in the form of `autoscaling/v2`.
 
-use super::{field::Field, metadata};
+use super::{field::Field, metadata, resources};
 use crate::sim::{json::Json, kinds::syntax, quantity::Quantity};
 
 /// Each type of metric, and the member that describes it.
@@ -69,7 +69,8 @@ fn source(source: Field, kind: &str) {
         reference(source.at("describedObject"));
     }
     if of_resource {
-        source.needed_because("name", "must specify a resource name");
+        let name = source.needed_because("name", "must specify a resource name");
+        name.filter(|_| kind == "containerResource").inspect(|name| resources::container_name(*name, name.str()));
     } else {
         source
             .needed_because("metric.name", "must specify a metric name")

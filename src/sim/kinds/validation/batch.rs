@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    field::{Field, IMMUTABLE},
+    field::{Field, IMMUTABLE, check},
     metadata, pod, workloads,
 };
 use crate::sim::{
@@ -34,7 +34,10 @@ fn job_settings(spec: Field) {
         spec.at("parallelism").within(..=MOST_INDEXES, &detail);
         let most = spec["completions"].as_int().unwrap_or(i64::MAX);
         most_failed.may_be_within(..=most, "must be less than or equal to completions");
-    } else {
+        let is_vast = !per_index.is_null() && spec["completions"].int() > MOST_INDEXES;
+        let detail = format!("must be specified when completions is above {MOST_INDEXES}");
+        most_failed.required_if(is_vast && most_failed.is_null(), &detail);
+    } else if matches!(spec["completionMode"].as_str(), None | Some("NonIndexed")) {
         [per_index, most_failed]
             .iter()
             .for_each(|field| field.invalid_if(!field.is_null(), "requires indexed completion mode"));
@@ -174,12 +177,7 @@ fn job_spec(spec: Field) {
 }
 
 pub fn job(job: Field) {
-    // A Job that was sent no labels gets the generated ones only after this check.
-    let mut sent = job.value.clone();
-    if job.labels().entries().all(|(key, _)| key.ends_with("job-name") || key.ends_with("controller-uid")) {
-        sent.at("metadata").remove("labels");
-    }
-    metadata::standard(job.holding(&sent), syntax::dns_subdomain);
+    metadata::standard(job, syntax::dns_subdomain);
     let spec = job.at("spec");
     if !spec["manualSelector"].is_true() {
         let (labels, mut expected) = (spec.at("template.metadata.labels"), json!({}));
@@ -192,7 +190,8 @@ pub fn job(job: Field) {
             }
             expected.set(key, value);
         }
-        if !LabelSelector::from_object(&spec["selector"]).matches(&expected) {
+        let is_sound = check("", &spec["selector"], metadata::selector).is_empty();
+        if is_sound && !LabelSelector::from_object(&spec["selector"]).matches(&expected) {
             spec.at("selector").invalid_struct("LabelSelector", "`selector` not auto-generated");
         }
     }
@@ -290,12 +289,24 @@ pub fn job_status(job: Field, old: &Json) {
             "startTime is required for finished job",
         );
     }
-    for member in ["completedIndexes", "failedIndexes"].into_iter().filter(|member| changed(member)) {
+    let is_counted = |member: &str| member == "completedIndexes" || !job["spec"]["backoffLimitPerIndex"].is_null();
+    for member in
+        ["completedIndexes", "failedIndexes"].into_iter().filter(|member| changed(member) && is_counted(member))
+    {
         if let Err(why) = count_indexes(status[member].str(), job["spec"]["completions"].int()) {
             status.at(member).invalid(&format!("error parsing {member}: {why}"));
         }
     }
-    if changed("ready") || changed("active") {
+    let (completed, failed) = (status.at("completedIndexes"), status.at("failedIndexes"));
+    completed.invalid_if(
+        changed("completedIndexes") && !completed.is_blank() && job["spec"]["completionMode"] != "Indexed",
+        "cannot set non-empty completedIndexes when non-indexed completion mode",
+    );
+    failed.invalid_if(
+        changed("failedIndexes") && !failed.is_null() && job["spec"]["backoffLimitPerIndex"].is_null(),
+        "cannot set non-null failedIndexes when backoffLimitPerIndex is null",
+    );
+    if (changed("ready") || changed("active")) && !status["ready"].is_null() {
         status.at("ready").within(..=status["active"].int(), "cannot set more ready pods than active");
     }
     for kind in ["Failed", "Complete", "FailureTarget"] {

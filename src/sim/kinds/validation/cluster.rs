@@ -45,6 +45,16 @@ pub fn namespace_status(namespace: Field, _old: &Json) {
 
 pub fn node(node: Field) {
     named(node);
+    taints(node);
+    node_amounts(node);
+    let ranges: Vec<_> = node.each("spec.podCIDRs").filter_map(address::range).map(|range| range.addr()).collect();
+    node.at("spec.podCIDRs")
+        .invalid_if(address::repeats_a_family(&ranges), "may specify no more than one CIDR for each IP family");
+    let swap = node.at("status.nodeInfo.swap.capacity").called("metadata.nodeSwapStatus.capacity");
+    swap.may_be_within(1.., "must be greater than zero");
+}
+
+fn taints(node: Field) {
     let taints = node.at("spec.taints").called("metadata.taints");
     let mut seen = BTreeSet::new();
     for taint in taints.elements() {
@@ -59,10 +69,6 @@ pub fn node(node: Field) {
             ));
         }
     }
-    node_amounts(node);
-    let ranges: Vec<_> = node.each("spec.podCIDRs").filter_map(address::range).map(|range| range.addr()).collect();
-    node.at("spec.podCIDRs")
-        .invalid_if(address::repeats_a_family(&ranges), "may specify no more than one CIDR for each IP family");
 }
 
 fn node_amounts(node: Field) {
@@ -74,6 +80,10 @@ fn node_amounts(node: Field) {
 pub fn node_update(object: Field, old: &Json) {
     node(object);
     metadata::standard_update(object, old);
+    taints(object);
+    object
+        .at("spec.externalID")
+        .forbidden_if(object["spec"]["externalID"] != old["spec"]["externalID"], "may not be updated");
     for (member, what) in [("podCIDRs", "podCIDR"), ("providerID", "providerID")] {
         let changed = old["spec"].get(member).is_some_and(|before| *before != object["spec"][member]);
         object
@@ -95,6 +105,11 @@ pub fn node_status(node: Field, _old: &Json) {
 
 /// An event as `v1` takes it.
 pub fn event(event: Field) {
+    any_event(event, "reportingComponent");
+}
+
+/// The two groups have different names for the `reporter`.
+fn any_event(event: Field, reporter: &str) {
     let subject = event.at("involvedObject.namespace");
     let at_home =
         matches!(event.namespace(), "default") || event.namespace() == "kube-system" && !event["eventTime"].is_null();
@@ -104,8 +119,9 @@ pub fn event(event: Field) {
     if event["eventTime"].is_null() {
         return;
     }
-    event.needed("reportingComponent");
-    event.at("reportingComponent").is(syntax::qualified_name);
+    let reporter = event.at("reportingComponent").called(reporter);
+    reporter.required_if(reporter.is_blank(), "");
+    reporter.is(syntax::qualified_name);
     for member in ["reportingInstance", "action", "reason"] {
         event.needed(member);
         event
@@ -121,7 +137,7 @@ pub fn event(event: Field) {
 
 /// `events.k8s.io` asks more of an event. It is checked in its stored form.
 pub fn new_style_event(object: Field) {
-    event(object);
+    any_event(object, "reportingController");
     named(object);
     event_series(object);
     object.needed("eventTime");
@@ -143,7 +159,7 @@ fn event_series(event: Field) {
 }
 
 pub fn new_style_event_update(object: Field, old: &Json) {
-    event(object);
+    any_event(object, "reportingController");
     metadata::standard_update(object, old);
     if object["series"] != old["series"] {
         event_series(object);
@@ -155,6 +171,7 @@ pub fn new_style_event_update(object: Field, old: &Json) {
     for member in ["firstTimestamp", "lastTimestamp", "count", "reason", "type", "eventTime", "action"] {
         object.at(member).immutable(&old[member]);
     }
+    object.at("related").immutable_struct("ObjectReference", &old["related"]);
     object.at("reportingComponent").called("reportingController").immutable(&old["reportingComponent"]);
     object.at("reportingInstance").immutable(&old["reportingInstance"]);
 }
@@ -207,7 +224,14 @@ pub fn runtime_class(class: Field) {
     class.at("handler").is(syntax::dns_label);
     class.if_some("overhead", |overhead| pod::overhead(overhead.inline("podFixed")));
     metadata::labels(class.at("scheduling.nodeSelector"));
-    class.each("scheduling.tolerations").for_each(placement::toleration);
+    let tolerations = class.at("scheduling.tolerations");
+    tolerations.called("scheduling.tolerations.tolerations").elements().for_each(placement::toleration);
+    let gist = |toleration: &Json| ["key", "operator", "value", "effect"].map(|member| toleration[member].clone());
+    for (index, toleration) in tolerations.elements().enumerate() {
+        if tolerations.items()[..index].iter().any(|earlier| gist(earlier) == gist(&toleration)) {
+            toleration.duplicate_text(&internal::text("Toleration", &toleration));
+        }
+    }
 }
 
 pub fn runtime_class_update(class: Field, old: &Json) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{field::Field, metadata};
-use crate::sim::{admission, json::Json, kinds::syntax};
+use crate::sim::{admission, json::Json, kinds::syntax, registry::split_api_version};
 
 const FAILURE_POLICIES: &[&str] = &["Fail", "Ignore"];
 const BAD_PORT: &str = "port is not valid: must be between 1 and 65535, inclusive";
@@ -138,15 +138,35 @@ fn match_conditions(holder: Field) {
 fn matching(matching: Field) {
     matching.at("matchPolicy").one_of(&["Equivalent", "Exact"]);
     metadata::selector(matching.at("namespaceSelector"));
-    metadata::selector(matching.at("objectSelector").called("labelSelector"));
-    matching.each("resourceRules").chain(matching.each("excludeResourceRules")).for_each(rule);
+    metadata::selector(matching.at("objectSelector"));
+    for named in matching.each("resourceRules").chain(matching.each("excludeResourceRules")) {
+        let mut names = BTreeSet::new();
+        for name in named.each("resourceNames") {
+            name.is(syntax::path_segment);
+            name.unique(&mut names);
+        }
+        rule(named);
+    }
+}
+
+fn parameter_kind(wanted: Field) {
+    if let Some(api_version) = wanted.needed("apiVersion") {
+        let (group, version) = split_api_version(api_version.str());
+        api_version.holding(&group.into()).may_be(syntax::dns_subdomain);
+        api_version.spells(version, syntax::dns_1035_label);
+    }
+    if let Some(kind) = wanted.needed("kind") {
+        let complaints = syntax::dns_1035_label(&kind.str().to_lowercase());
+        let detail = format!("may have mixed case, but should otherwise match: {}", complaints.join(","));
+        kind.invalid_if(!complaints.is_empty(), &detail);
+    }
 }
 
 pub fn policy(policy: Field) {
     metadata::created(policy.at("metadata"), syntax::dns_subdomain);
     let spec = policy.at("spec");
     spec.at("failurePolicy").one_of(FAILURE_POLICIES);
-    spec.some("paramKind").inspect(|kind| kind.needs(&["apiVersion", "kind"]));
+    spec.if_some("paramKind", parameter_kind);
     if let Some(constraints) = spec.needed("matchConstraints") {
         matching(constraints);
         constraints.needed("resourceRules");
@@ -171,7 +191,13 @@ pub fn policy(policy: Field) {
     for annotation in spec.each("auditAnnotations") {
         annotation.at("key").spells(&format!("{}/{}", policy.name(), annotation["key"].str()), syntax::qualified_name);
         specified(annotation, "valueExpression");
+        admission::check_annotation(annotation, spec);
     }
+}
+
+pub fn policy_status(policy: Field, _old: &Json) {
+    policy.each("status.typeChecking.expressionWarnings").for_each(|warning| warning.needs(&["warning", "fieldRef"]));
+    metadata::conditions(policy.at("status.conditions"));
 }
 
 fn specified(holder: Field, member: &str) {
@@ -183,6 +209,12 @@ pub fn policy_binding(binding: Field) {
     let spec = binding.at("spec");
     spec.at("policyName").must_be(syntax::dns_subdomain);
     if let Some(reference) = spec.some("paramRef") {
+        let (name, selector) = (reference.at("name"), reference.at("selector"));
+        let is_both = !name.is_null() && !selector.is_null();
+        name.may_be(syntax::path_segment);
+        name.forbidden_if(is_both, "name and selector are mutually exclusive");
+        metadata::selector(selector);
+        selector.forbidden_if(is_both, "name and selector are mutually exclusive");
         reference.required_if(
             reference["name"].is_null() && reference["selector"].is_null(),
             "one of name or selector must be specified",

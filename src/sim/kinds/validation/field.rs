@@ -369,13 +369,13 @@ impl Field<'_> {
 
     /// For a pointer, list or map, which is null when absent.
     pub fn immutable_or_null(&self, old: &Json) {
-        if self.differs(old) {
+        if self.differs(old) || self.as_str().is_some() != old.as_str().is_some() {
             self.invalid_as(self.value, IMMUTABLE);
         }
     }
 
     pub fn immutable_struct(&self, name: &str, old: &Json) {
-        if self.differs(old) {
+        if self.differs(old) || self.as_map().is_some() != old.as_map().is_some() {
             self.invalid_struct(name, IMMUTABLE);
         }
     }

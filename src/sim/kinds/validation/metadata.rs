@@ -203,3 +203,13 @@ fn condition_reason(text: &str) -> syntax::Complaints {
     let examples = ["my_name", "MY_NAME", "MyName", "ReasonA,ReasonB", "ReasonA:ReasonB"];
     Vec::from_iter((!sound).then(|| syntax::mismatch(message, "[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?", &examples)))
 }
+
+/// What a template for a claim may say of the claims that are made from it.
+pub fn of_template(metadata: Field) {
+    annotations(metadata.at("annotations"));
+    labels(metadata.at("labels"));
+    for (member, value) in metadata.entries() {
+        let allowed = value.is_null() || matches!(member.as_str(), "labels" | "annotations");
+        metadata.at(if member == "uid" { "uID" } else { member }).forbidden_if(!allowed, "cannot be set");
+    }
+}

@@ -19,16 +19,24 @@ mod pod;
 mod resources;
 pub mod service;
 mod settings;
+mod signing;
 mod storage;
 mod workloads;
 
 use field::Field;
 
 use super::{
+    edit::restore,
     syntax::{self, Syntax},
     warnings,
 };
-use crate::sim::{field_error::FieldError, json::Json, resource::Resource, world::World, write::Attempt};
+use crate::sim::{
+    field_error::FieldError,
+    json::Json,
+    resource::{NAMESPACES, Resource},
+    world::World,
+    write::Attempt,
+};
 
 type Check = fn(Field);
 type CheckChange = fn(Field, &Json);
@@ -77,12 +85,12 @@ fn checks(resource: &Resource) -> (Check, Update) {
         "storageclasses" => (storage::class, By(storage::class_update)),
         "volumeattributesclasses" => (storage::attributes_class, By(storage::attributes_class_update)),
         "csidrivers" => (storage::driver, By(storage::driver_update)),
-        "csinodes" => (storage::node_drivers, Again),
-        "csistoragecapacities" => (storage::capacity, Again),
+        "csinodes" => (storage::node_drivers, Around("spec", storage::node_drivers_spec)),
+        "csistoragecapacities" => (storage::capacity, By(storage::capacity_update)),
         "volumeattachments" => (storage::attachment, By(storage::attachment_update)),
         "roles" | "clusterroles" => (access::role, Twice),
         "rolebindings" | "clusterrolebindings" => (access::binding, By(access::binding_update)),
-        "certificatesigningrequests" => (access::signing_request, Again),
+        "certificatesigningrequests" => (signing::request, Again),
         "mutatingwebhookconfigurations" | "validatingwebhookconfigurations" => {
             (extension::webhooks, By(|object, _| extension::webhooks(object)))
         }
@@ -103,6 +111,7 @@ fn checks(resource: &Resource) -> (Check, Update) {
         "events" if resource.group.is_empty() => (cluster::event, By(|object, _| cluster::event(object))),
         "events" => (cluster::new_style_event, By(cluster::new_style_event_update)),
         "resourceclaims" | "resourceclaimtemplates" => (devices::claim, By(devices::claim_update)),
+        "deviceclasses" => (devices::class, Around("spec", devices::class_spec)),
         "ipaddresses" => (network::ip_address, Again),
         _ => (cluster::named, MetadataFirst),
     }
@@ -124,15 +133,32 @@ fn status_check(resource: &Resource) -> CheckChange {
         "resourcequotas" => resources::quota_status,
         "namespaces" => cluster::namespace_status,
         "nodes" => cluster::node_status,
+        "certificatesigningrequests" => signing::status,
+        "validatingadmissionpolicies" => extension::policy_status,
         _ => |_, _| {},
     }
 }
 
 /// Everything wrong with an object, its metadata included. Adds the kind's warnings to `attempt`.
-pub fn validate(_world: &World, attempt: &mut Attempt, object: &Json) -> Vec<FieldError> {
+pub fn validate(world: &World, attempt: &mut Attempt, object: &Json) -> Vec<FieldError> {
     let (check, update) = checks(attempt.resource);
-    let errors = field::check("", object, |object| {
+    let compares_strictly =
+        matches!(attempt.resource.plural.as_str(), "configmaps" | "secrets" | "persistentvolumeclaims");
+    let held = if compares_strictly && attempt.old.is_some() {
+        let mut held = object.clone();
+        restore(&mut held, &attempt.with_empties(object), &["data", "binaryData", "spec"]);
+        held
+    } else {
+        object.clone()
+    };
+    let errors = field::check("", &held, |object| {
         let Some(old) = attempt.old else {
+            if attempt.resource.group == "resource.k8s.io" {
+                devices::admin_access(
+                    object,
+                    world.store.get(NAMESPACES, "", attempt.namespace).unwrap_or(&Json::Null),
+                );
+            }
             check(object);
             if object.errors_so_far() == 0 && attempt.resource.plural != "pods" {
                 // Some kinds leave their metadata to this general check.
@@ -156,6 +182,7 @@ pub fn validate(_world: &World, attempt: &mut Attempt, object: &Json) -> Vec<Fie
                 status_check(attempt.resource)(object, old);
             }
             ("ephemeralcontainers", _) => pod::update::ephemeral_containers(object, old),
+            ("approval", _) => signing::approval(object, old),
             ("resize", _) => pod::update::resize(object, old),
             (_, Update::By(check)) => check(object, old),
             (_, repeats @ (Update::Again | Update::Twice)) => {

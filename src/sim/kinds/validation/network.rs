@@ -65,6 +65,15 @@ pub fn slice(slice: Field) {
         }
         endpoint.some("nodeName").inspect(|name| name.is(syntax::dns_subdomain));
         endpoint.some("hostname").inspect(|name| name.is(syntax::dns_label));
+        let hinted: [(&str, syntax::Syntax); 2] =
+            [("hints.forZones", syntax::label_value), ("hints.forNodes", syntax::dns_subdomain)];
+        for (hints, form) in hinted {
+            let mut names = BTreeSet::new();
+            for hint in endpoint.each(hints) {
+                hint.at("name").unique(&mut names);
+                hint.at("name").is(form);
+            }
+        }
     }
 }
 
@@ -181,9 +190,9 @@ pub fn ingress_class(class: Field) {
 }
 
 pub fn ingress_class_update(object: Field, old: &Json) {
-    ingress_class(object);
     metadata::standard_update(object, old);
     object.at("spec.controller").immutable(&old["spec"]["controller"]);
+    ingress_class(object);
 }
 
 pub fn policy(policy: Field) {

@@ -143,10 +143,7 @@ fn quota_spec(spec: Field) {
     quota_amounts(spec.at("hard"));
     let check_scope = |field: Field, shown: &str, scope: &str| {
         if !SCOPES.contains(&scope) {
-            field.invalid_text(
-                &if field.is_blank() { shown.into() } else { field.value.to_string() },
-                "unsupported scope",
-            );
+            field.invalid("unsupported scope");
         }
         for _ in spec["hard"].entries().filter(|(name, _)| !suits_scope(name, scope)) {
             field

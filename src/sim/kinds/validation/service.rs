@@ -183,6 +183,7 @@ pub fn update(object: Field, old: &Json) {
     if is_balanced(&spec) && is_balanced(old) && class.differs(&old["loadBalancerClass"]) {
         class.invalid_as(class.value, FIXED);
     }
+    class.forbidden_if(!class.is_null() && !is_balanced(&spec), ONLY_BALANCED);
     let health = spec.at("healthCheckNodePort");
     health.forbidden_if(
         has_health_check(&spec) && has_health_check(old) && health.differs(&old["healthCheckNodePort"]),

@@ -20,7 +20,7 @@ fn contents(data: Field, encoded: bool) -> usize {
 fn frozen(object: Field, old: &Json, members: &[&str]) {
     for member in members.iter().filter(|_| old["immutable"].is_true()) {
         let field = object.at(member);
-        field.forbidden_if(field.differs(&old[*member]), "field is immutable when `immutable` is set");
+        field.forbidden_if(*field != old[*member], "field is immutable when `immutable` is set");
     }
 }
 

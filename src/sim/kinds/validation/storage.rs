@@ -4,12 +4,15 @@ use super::{
     diff,
     field::{Field, IMMUTABLE, is_blank},
     metadata,
-    pod::{placement, volume},
+    pod::{placement, remote_volume::Holder, volume},
     resources,
 };
 use crate::sim::{
     json::Json,
-    kinds::{edit::restore, syntax},
+    kinds::{
+        edit::{restore, visit},
+        syntax,
+    },
     quantity::Quantity,
 };
 
@@ -45,6 +48,7 @@ pub fn claim_spec(spec: Field) {
             .inline("kind")
             .invalid_if(foreign, "must be 'PersistentVolumeClaim' when referencing the default apiGroup");
         source.at("apiGroup").may_be(syntax::dns_subdomain);
+        source.at("namespace").may_be(syntax::dns_label);
     }
     if matches!(sources, [Some(source), Some(reference)] if source.value != reference.value) {
         spec.invalid_text("{}", "must match dataSourceRef");
@@ -69,10 +73,12 @@ pub fn claim_update(object: Field, old: &Json) {
     object.at("metadata.annotations").key(CLASS).immutable(&old.annotations()[CLASS]);
     let mut rest = spec.value.clone();
     if object["status"]["phase"] == "Bound" {
-        restore(rest.at("resources").at("requests"), &before["resources"]["requests"], &["storage"]);
+        visit(&mut rest, "resources.requests", |requests| {
+            restore(requests, &before["resources"]["requests"], &["storage"])
+        });
         restore(&mut rest, &before, &["volumeAttributesClassName"]);
     }
-    if rest != before {
+    if without_empties(&rest) != without_empties(&before) {
         spec.forbidden(&format!(
             "spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims\n{}",
             diff::between("PersistentVolumeClaimSpec", &before, &rest)
@@ -88,9 +94,48 @@ pub fn claim_update(object: Field, old: &Json) {
     spec.at("volumeMode").rooted("volumeMode").immutable(&before["volumeMode"]);
 }
 
+/// An empty list or map shows in the account of a change, but is not itself one.
+fn without_empties(value: &Json) -> Json {
+    let mut kept = value.clone();
+    for (key, member) in value.entries().filter(|(_, member)| member.as_str().is_none()) {
+        kept.set_or_remove(key, Some(without_empties(member)).filter(|member| key == "selector" || !is_blank(member)));
+    }
+    kept
+}
+
 pub fn claim_status(claim: Field, _old: &Json) {
+    const STATES: [&str; 5] = [
+        "ControllerResizeInProgress",
+        "ControllerResizeInfeasible",
+        "NodeResizeInProgress",
+        "NodeResizeInfeasible",
+        "NodeResizePending",
+    ];
     let capacity = claim.at("status.capacity");
     capacity.entries().for_each(|(name, _)| size(capacity.key(name)));
+    let (states, allocated) = (claim.at("status.allocatedResourceStatuses"), claim.at("status.allocatedResources"));
+    for (name, state) in states.entries() {
+        let name = Json::from(name);
+        claimed_resource(states.holding(&name));
+        if !STATES.contains(&state.str()) {
+            states.holding(&name).unsupported(&STATES);
+        }
+    }
+    for (name, _) in allocated.entries() {
+        let before = allocated.errors_so_far();
+        claimed_resource(allocated.holding(&name.into()));
+        if allocated.errors_so_far() == before {
+            size(allocated.key(name));
+        }
+    }
+}
+
+fn claimed_resource(name: Field) {
+    if !syntax::qualified_name(name.str()).is_empty() {
+        name.is(syntax::qualified_name);
+    } else if !name.str().contains('/') {
+        name.one_of(&["storage"]);
+    }
 }
 
 fn size(size: Field) {
@@ -121,8 +166,7 @@ pub fn persistent_volume(volume: Field) {
             .into_iter()
             .for_each(placement::node_selector);
     }
-    volume::source(spec);
-    spec.some("csi").inspect(|csi| csi.needs(&["volumeHandle"]));
+    volume::source(spec, Holder::PersistentVolume);
     let unplaced = !spec["local"].is_null() && spec["nodeAffinity"].is_null();
     spec.at("nodeAffinity").required_if(unplaced, "Local volume requires node affinity");
     reclaim.forbidden_if(
@@ -156,7 +200,7 @@ pub fn persistent_volume_update(volume: Field, old: &Json) {
 }
 
 fn provisioner(name: Field) {
-    if name.is_blank() { name.required("") } else { name.is(|name| syntax::qualified_name(&name.to_lowercase())) }
+    name.holding(&name.str().to_lowercase().into()).must_be(syntax::qualified_name);
 }
 
 pub fn driver_name(name: Field) {
@@ -179,6 +223,9 @@ pub fn class(class: Field) {
     class.at("volumeBindingMode").one_of(&["Immediate", "WaitForFirstConsumer"]);
     for term in class.each("allowedTopologies") {
         let mut keys = Default::default();
+        if term["matchLabelExpressions"].is_null() {
+            term.at("matchLabelExpressions").duplicate();
+        }
         for expression in term.each("matchLabelExpressions") {
             expression.needed("values");
             let mut values = Default::default();
@@ -241,12 +288,23 @@ pub fn driver_update(object: Field, old: &Json) {
 
 pub fn node_drivers(node: Field) {
     metadata::standard(node, syntax::dns_subdomain);
+    node_drivers_spec(node.at("spec"));
+}
+
+pub fn node_drivers_spec(spec: Field) {
     let mut names = Default::default();
-    for driver in node.each("spec.drivers") {
+    for driver in spec.each("drivers") {
         driver_name(driver.at("name"));
         driver.needed("nodeID");
+        driver.at("nodeID").invalid_if(driver["nodeID"].str().len() > 256, "must be 256 characters or less");
         driver.at("allocatable.count").not_negative();
         driver.at("name").unique(&mut names);
+        let mut keys = Default::default();
+        for key in driver["topologyKeys"].items().iter().map(|key| driver.holding(key)) {
+            key.required_if(key.is_blank(), "");
+            key.unique(&mut keys);
+            key.is(syntax::qualified_name);
+        }
     }
 }
 
@@ -257,22 +315,36 @@ pub fn capacity(object: Field) {
     resources::amount(object.at("capacity"), "storage");
 }
 
+pub fn capacity_update(object: Field, old: &Json) {
+    capacity(object);
+    metadata::standard_update(object, old);
+    object.at("nodeTopology").immutable_struct("LabelSelector", &old["nodeTopology"]);
+    object.at("storageClassName").immutable(&old["storageClassName"]);
+}
+
 pub fn attachment(attachment: Field) {
+    attachment_spec(attachment);
+    driver_name(attachment.at("spec.attacher"));
+    attachment.if_some("spec.source.persistentVolumeName", |name| name.is(syntax::dns_subdomain));
+}
+
+fn attachment_spec(attachment: Field) {
     metadata::standard(attachment, syntax::dns_subdomain);
     let (spec, source) = (attachment.at("spec"), attachment.at("spec.source"));
     spec.needed("attacher");
     match source.entries().count() {
         0 => source.required("must specify exactly one of inlineVolumeSpec and persistentVolumeName"),
-        1 => {}
+        1 => source
+            .at("persistentVolumeName")
+            .required_if(source["persistentVolumeName"] == "", "must specify non empty persistentVolumeName"),
         _ => source.forbidden("must specify exactly one of inlineVolumeSpec and persistentVolumeName"),
     }
     spec.at("nodeName").is(syntax::dns_subdomain);
-    driver_name(spec.at("attacher"));
 }
 
 pub fn attachment_update(object: Field, old: &Json) {
-    attachment(object);
-    attachment(object);
+    attachment_spec(object);
+    attachment_spec(object);
     if object["spec"] != old["spec"] {
         object.at("spec").invalid_struct("VolumeAttachmentSpec", IMMUTABLE);
     }

@@ -1,5 +1,7 @@
 //! Deployments, ReplicaSets, StatefulSets, DaemonSets and ReplicationControllers, and the budgets that guard them.
 
+use std::collections::BTreeMap;
+
 use super::{
     field::{Field, IMMUTABLE},
     metadata, pod, storage,
@@ -242,6 +244,7 @@ fn stateful_set_spec(spec: Field, is_new: bool) {
         None => spec.at("selector").invalid_struct("LabelSelector", ""),
         Some(selector) => {
             selects_template(spec, &selector);
+            pod::template_metadata(spec.at("template"));
             pod::template(spec.at("template").holding(&with_claims(&spec)));
         }
     }
@@ -254,7 +257,8 @@ fn with_claims(spec: &Json) -> Json {
     let volume = |claim: &Json| json!({"name": claim.name(), "persistentVolumeClaim": {"claimName": claim.name()}});
     let own =
         template["spec"]["volumes"].items().iter().filter(|own| claims.iter().all(|claim| own["name"] != claim.name()));
-    let volumes: Json = claims.iter().map(volume).chain(own.cloned()).collect();
+    let by_name: BTreeMap<&str, &Json> = claims.iter().map(|claim| (claim.name(), claim)).collect();
+    let volumes: Json = by_name.into_values().map(volume).chain(own.cloned()).collect();
     template.at("spec").set("volumes", volumes);
     restore(template.at("spec"), &Json::Null, &["hostname", "subdomain"]);
     template

@@ -39,14 +39,17 @@ pub fn about(resource: &Resource, object: &Json, old: Option<&Json>) -> Vec<Stri
                     .chain(subset.each("notReadyAddresses"))
                     .for_each(|it| ambiguous_ip(it.at("ip")));
             }),
-            "endpointslices" if object["addressType"] == "FQDN" => {
+            "nodes" if !object["spec"]["externalID"].is_null() => {
+                object.at("spec.externalID").warn("this field is deprecated, and is unused by Kubernetes")
+            }
+            "endpointslices" if object["addressType"] == "FQDN" && old.is_none() => {
                 object.at("spec.addressType").warn("FQDN endpoints are deprecated")
             }
             "networkpolicies" => network_policy(object.at("spec")),
             "ingresses" if old.is_none() => ingress(object),
             "persistentvolumeclaims" => claim(object),
             "persistentvolumes" => volume(object),
-            "statefulsets" => object.each("spec.volumeClaimTemplates").for_each(|claim| claim_size(claim.at("spec"))),
+            "statefulsets" => stateful_set(object.at("spec")),
             _ => {}
         }
     });
@@ -147,6 +150,13 @@ fn class_annotation(object: Field) {
     let class = annotations.key("volume.beta.kubernetes.io/storage-class");
     if !class.is_null() {
         class.warn("deprecated since v1.8; use \"storageClassName\" attribute instead");
+    }
+}
+
+fn stateful_set(spec: Field) {
+    spec.each("volumeClaimTemplates").for_each(|claim| claim_size(claim.at("spec")));
+    if let Some(limit) = spec.some("revisionHistoryLimit").filter(|limit| limit.int() < 0) {
+        limit.warn("a negative value retains all historical revisions; a value >= 0 is recommended");
     }
 }
 

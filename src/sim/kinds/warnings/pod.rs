@@ -52,8 +52,11 @@ pub fn node_term(term: Field) {
 }
 
 pub fn retired_source(volume: Field) {
-    for (source, history) in RETIRED_SOURCES {
-        volume.some(source).inspect(|source| source.warn(history));
+    let is_persistent = volume.get("name").is_none();
+    for (source, history) in RETIRED_SOURCES.iter().filter(|(source, _)| !(is_persistent && *source == "flocker")) {
+        volume.if_some(source, |field| {
+            field.called(if *source == "storageos" { "storageOS" } else { source }).warn(history)
+        });
     }
 }
 
@@ -198,6 +201,13 @@ fn ports(spec: Field) {
     let mut named: Vec<(String, Json)> = Vec::new();
     for container in spec.each("initContainers").chain(spec.each("containers")) {
         for port in container.each("ports") {
+            if !port["hostIP"].is_null() && port["hostPort"].is_null() {
+                let [name, protocol, address] = ["name", "protocol", "hostIP"].map(|member| port[member].str());
+                port.warn(&format!(
+                    "hostIP set without hostPort: {{Name:{name} HostPort:0 ContainerPort:{} Protocol:{protocol} HostIP:{address}}}",
+                    port["containerPort"].int()
+                ));
+            }
             let same = |other: &Json, members: [&str; 2]| members.iter().all(|member| other[*member] == port[*member]);
             for (path, other) in numbered.iter().filter(|(_, other)| same(other, ["containerPort", "protocol"])) {
                 if same(other, ["hostIP", "hostPort"]) {

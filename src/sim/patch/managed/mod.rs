@@ -65,7 +65,8 @@ impl Manager<'_> {
         owners.cede(&comparison);
         let mut writer = Owner::new(name, "Update", self.api_version, self.subresource);
         let taken = comparison.changed.minus(&UNOWNED);
-        if taken.has_keyless_item() {
+        // An account's secrets are the one list whose items lose their key in storage, if it is empty.
+        if taken.has_keyless_item() || live["secrets"].items().iter().any(|secret| secret["name"].is_null()) {
             // The API server's merge library cannot read such an object, and the server then drops the whole record.
             owners.0.clear();
         } else if !taken.is_empty() {

@@ -57,9 +57,10 @@ pub fn containers(spec: Field, volumes: &Volumes) {
 fn ephemeral(container: Field, targets: &BTreeSet<Str>) {
     const BANNED: &str = "cannot be set for an Ephemeral Container";
     container.given("targetContainerName").filter(|target| !targets.contains(target.str())).inspect(Field::not_found);
-    for member in ["ports", "resources", "resizePolicy", "restartPolicy"].iter().chain(&PROBES).chain(&["lifecycle"]) {
+    for member in ["ports", "resources", "resizePolicy"] {
         container.given(member).inspect(|field| field.forbidden(BANNED));
     }
+    PROBES.iter().chain(&["lifecycle"]).for_each(|member| container.at(member).absent(BANNED));
     for mount in container.each("volumeMounts") {
         mount.at("subPath").absent(BANNED);
         mount.at("subPathExpr").absent(BANNED);
@@ -94,9 +95,11 @@ fn common(container: Field, spec: &Json, volumes: &Volumes) {
     container.some("securityContext").inspect(|context| security::of_container(*context, spec));
 }
 
-fn claims(container: Field, spec: &Json) {
+pub fn claims(container: Field, spec: &Json) {
     let known = BTreeSet::from_iter(spec["resourceClaims"].items().iter().map(|claim| claim["name"].str()));
-    for claim in container.each("resources.claims").map(|claim| claim.inline("name")) {
+    for entry in container.each("resources.claims") {
+        let claim = entry.inline("name");
+        entry.at("request").may_be(syntax::dns_label);
         if claim.is_blank() {
             claim.required("");
         } else if !known.contains(claim.str()) {

@@ -3,6 +3,7 @@
 mod container;
 mod environment;
 pub mod placement;
+pub mod remote_volume;
 mod security;
 pub mod update;
 pub mod volume;
@@ -22,7 +23,7 @@ const MIRROR: &str = "kubernetes.io/config.mirror";
 pub fn pod(pod: Field) {
     metadata_and_spec(pod);
     let spec = pod.at("spec");
-    spec.at("ephemeralContainers").absent("cannot be set on create; use the ephemeralcontainers updates instead");
+    spec.at("ephemeralContainers").absent("cannot be set on create");
     let gated = !spec["nodeName"].is_null() && !spec["schedulingGates"].is_null();
     spec.at("nodeName").forbidden_if(gated, "cannot be set until all schedulingGates have been cleared");
 }
@@ -43,11 +44,15 @@ fn metadata_and_spec(pod: Field) {
     }
 }
 
-pub fn template(template: Field) {
+pub fn template_metadata(template: Field) {
     let annotated = template.at("metadata.annotations").called("annotations");
     metadata::labels(template.at("metadata.labels").called("labels"));
     metadata::annotations(annotated);
     annotations(annotated, &template["spec"]);
+}
+
+pub fn template(template: Field) {
+    template_metadata(template);
     spec(template.at("spec"));
     template.at("spec.ephemeralContainers").absent("ephemeral containers not allowed in pod template");
 }
@@ -154,6 +159,7 @@ fn pod_resources(own: Field, spec: Field) {
     }
     own.at("claims").absent("claims may not be set for Resources at pod-level");
     resources::requirements(own, resources::pod_name);
+    container::claims(spec, &spec);
     let requests = own.at("requests");
     for (name, total) in pod::of_containers(&spec, "requests") {
         let detail = format!("must be greater than or equal to aggregate container requests of {total}");

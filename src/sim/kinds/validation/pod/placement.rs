@@ -87,7 +87,8 @@ fn label_keys(term: Field) {
             keys.elements().for_each(|key| key.is(syntax::qualified_name));
         }
     }
-    for (index, key) in term["matchLabelKeys"].items().iter().enumerate() {
+    let keys = term["matchLabelKeys"].items();
+    for (index, key) in keys.iter().enumerate().filter(|(index, key)| !keys[index + 1..].contains(key)) {
         // A pod's selector has been given one expression for the key; any other use of it is the author's.
         let expressions = selector["matchExpressions"].items().iter().filter(|it| it["key"] == *key).count();
         for _ in 1..expressions + usize::from(selector["matchLabels"].get(key.str()).is_some()) {

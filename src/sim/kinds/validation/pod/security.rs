@@ -86,9 +86,15 @@ pub fn of_container(context: Field, spec: &Json) {
 
 fn windows(options: Field) {
     options.some("gmsaCredentialSpecName").inspect(|name| name.is(syntax::dns_subdomain));
-    options
-        .some("runAsUserName")
-        .inspect(|user| user.invalid_if(user.is_blank(), "runAsUserName cannot be an empty string"));
+    for member in ["gmsaCredentialSpec", "runAsUserName"] {
+        options.at(member).invalid_if(options[member] == "", &format!("{member} cannot be an empty string"));
+    }
+    const BANNED: &str = r#""/\:;|=,+*?<>@[]"#;
+    let name = options.at("runAsUserName");
+    let user = name.str().split_once('\\').map_or(name.str(), |(_, user)| user);
+    name.invalid_if(user.len() > 104, "runAsUserName's User length must not be longer than 104 characters");
+    let detail = format!("runAsUserName's User cannot contain the following characters: {BANNED}");
+    name.invalid_if(user.contains(|letter| BANNED.contains(letter)), &detail);
 }
 
 pub fn host_process(spec: Field) {

@@ -71,11 +71,11 @@ pub fn update(pod: Field, old: &Json) {
         tolerations
     };
     let kept = untimed(&spec);
-    spec.at("tolerations").forbidden_if(
-        !untimed(old).items().iter().all(|toleration| kept.items().contains(toleration)),
-        "existing toleration can not be modified except its tolerationSeconds",
-    );
-    spec.each("tolerations").for_each(placement::toleration);
+    if untimed(old).items().iter().all(|toleration| kept.items().contains(toleration)) {
+        spec.each("tolerations").for_each(placement::toleration);
+    } else {
+        spec.at("tolerations").forbidden("existing toleration can not be modified except its tolerationSeconds");
+    }
     for gate in spec.each("schedulingGates").filter(|gate| !old["schedulingGates"].items().contains(gate)) {
         gate.at("name")
             .forbidden(&format!("only deletion is allowed, but found new scheduling gate '{}'", gate["name"].str()));
@@ -199,11 +199,26 @@ pub fn status(pod: Field, old: &Json) {
                 .forbidden_if(finished && !restarts, "may not be transitioned to non-terminated state");
         }
     }
+    for claim in status.each("resourceClaimStatuses") {
+        let is_known = pod["spec"]["resourceClaims"].items().iter().any(|known| known["name"] == claim["name"]);
+        claim.at("name").invalid_if(!is_known, "must match the name of an entry in `spec.resourceClaims`");
+        claim.if_some("resourceClaimName", |name| name.called("name").is(syntax::dns_subdomain));
+    }
     let addresses: Vec<_> = status.each("podIPs").filter_map(|entry| address::ip(entry.inline("ip"))).collect();
     if address::repeats_a_family(&addresses) {
         status.at("podIPs").invalid_struct("PodIP", "may specify no more than one IP for each IP family");
     }
-    if let Some(first) = status.each("hostIPs").next() {
-        first.at("ip").invalid_if(first["ip"] != status["hostIP"], "must be equal to `hostIP`");
+    if let Some(first) = status.each("hostIPs").next().filter(|first| first["ip"].str() != status["hostIP"].str()) {
+        first.at("ip").invalid("must be equal to `hostIP`");
+    }
+    status.each("hostIPs").for_each(|entry| _ = address::ip(entry.inline("ip")));
+    for list in ["containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses"] {
+        for container in status.each(list) {
+            let user = container.at("user.linux");
+            [user.at("uid"), user.at("gid")]
+                .into_iter()
+                .chain(user.each("supplementalGroups"))
+                .for_each(super::security::identity);
+        }
     }
 }

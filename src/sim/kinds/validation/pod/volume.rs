@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::environment;
+use super::{
+    environment,
+    remote_volume::{self, Holder},
+};
 use crate::sim::{
     json::{Json, Str},
     kinds::{
@@ -53,7 +56,7 @@ pub fn volumes(spec: Field) -> Volumes {
     let mut sound = Volumes::new();
     for volume in spec.each("volumes") {
         let (before, name) = (volume.errors_so_far(), volume.at("name"));
-        source(volume);
+        source(volume, Holder::Pod);
         name.must_be(syntax::dns_label);
         if sound.contains_key(name.str()) {
             name.duplicate();
@@ -66,7 +69,7 @@ pub fn volumes(spec: Field) -> Volumes {
 }
 
 /// The one source of a pod's volume or of a PersistentVolume.
-pub fn source(volume: Field) {
+pub fn source(volume: Field, holder: Holder) {
     let mut present = SOURCES.iter().filter(|(kind, _)| !volume[*kind].is_null());
     let Some((kind, needed)) = present.next() else { return volume.required("must specify a volume type") };
     let source = if *kind == "gcePersistentDisk" { volume.at(kind).called("persistentDisk") } else { volume.at(kind) };
@@ -89,66 +92,26 @@ pub fn source(volume: Field) {
         "secret" | "configMap" => source.each("items").for_each(key_to_path),
         "downwardAPI" => source["items"].items().iter().for_each(|file| downward_file(source.holding(file))),
         "projected" => projected(source),
-        "csi" => {
-            storage::driver_name(source.at("driver"));
-            source.some("nodePublishSecretRef").inspect(|secret| secret.needs(&["name"]));
-        }
         "ephemeral" => source.if_some("volumeClaimTemplate", claim_template),
-        _ => older_source(kind, source),
+        _ => remote_volume::source(kind, source, holder),
     }
-    for (other, _) in present {
-        volume
-            .at(if *other == "cephfs" { "cephFS" } else { other })
-            .forbidden("may not specify more than 1 volume type");
-    }
-}
-
-fn older_source(kind: &str, source: Field) {
-    match kind {
-        "gcePersistentDisk" | "awsElasticBlockStore" => {
-            source.at("partition").within(0..=255, "must be between 1 and 255, inclusive")
+    for (other, needed) in present {
+        if *other == "flexVolume" && holder == Holder::PersistentVolume {
+            // Kubernetes forgets to count it.
+            volume.at(other).needs(needed);
+            continue;
         }
-        "iscsi" => {
-            let name = source.at("iqn");
-            let known = name.is_blank() || ["iqn", "eui", "naa"].iter().any(|form| name.str().starts_with(form));
-            name.invalid_if(!known, "must be valid format starting with iqn, eui, or naa");
-            source.at("lun").within(0..=255, "must be between 0 and 255, inclusive");
-        }
-        "fc" => source.at("targetWWNs").required_if(
-            source["targetWWNs"].is_null() && source["wwids"].is_null(),
-            "must specify either targetWWNs or wwids, but not both",
-        ),
-        "flocker" => source.required_if(source.is_blank(), "one of datasetName and datasetUUID is required"),
-        "quobyte" => {
-            source.needed_because("registry", "must be a host:port pair or multiple pairs separated by commas");
-            source.needed("volume");
-        }
-        "azureDisk" => {
-            source.at("cachingMode").one_of(&["None", "ReadOnly", "ReadWrite"]);
-            source.at("kind").one_of(&["Dedicated", "Managed", "Shared"]);
-            let (start, form) = match source["kind"].str() {
-                "Managed" => (
-                    "/subscriptions/",
-                    "/subscriptions/{sub-id}/resourcegroups/{group-name}/providers/microsoft.compute/disks/{disk-id}",
-                ),
-                _ => ("https://", "https://{account-name}.blob.core.windows.net/{container-name}/{disk-name}.vhd"),
-            };
-            if !source["diskURI"].str().starts_with(start) {
-                source.at("diskURI").unsupported(&[form]);
-            }
-        }
-        _ => {}
+        let spelled = match *other {
+            "cephfs" => "cephFS",
+            "downwardAPI" => "downwarAPI",
+            other => other,
+        };
+        volume.at(spelled).forbidden("may not specify more than 1 volume type");
     }
 }
 
 fn claim_template(template: Field) {
-    let metadata = template.at("metadata");
-    metadata::annotations(metadata.at("annotations"));
-    metadata::labels(metadata.at("labels"));
-    for (member, value) in metadata.entries() {
-        let allowed = value.is_null() || matches!(member.as_str(), "labels" | "annotations");
-        metadata.at(member).forbidden_if(!allowed, "cannot be set");
-    }
+    metadata::of_template(template.at("metadata"));
     storage::claim_spec(template.at("spec"));
 }
 
