@@ -77,7 +77,7 @@ impl schemars::JsonSchema for Period {
     }
 
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({"type": "string", "pattern": "^[0-9]", "examples": ["50ms", "30s", "2m"]})
+        schemars::json_schema!({"type": "string", "pattern": "^[0-9]", "examples": ["30s"]})
     }
 }
 

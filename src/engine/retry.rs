@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
+use tracing::Span;
 
 use super::{
     problem::{Problem, Result},
@@ -35,6 +36,12 @@ pub struct Retries<'a> {
     /// What is being borne, and since when. An outage after a long wait for the kubeconfig gets its full limit.
     streak: Option<(Bearing, Instant)>,
     first_attempt: Instant,
+    /// Open for as long as the present attempt lasts.
+    span: Span,
+}
+
+fn attempt_span(number: u32) -> Span {
+    tracing::debug_span!("attempt", number, failed = tracing::field::Empty)
 }
 
 impl<'a> Retries<'a> {
@@ -45,7 +52,16 @@ impl<'a> Retries<'a> {
     /// With a limit other than the policy's for passing errors.
     pub fn within(step: &'a Step, limit: Duration) -> Self {
         let now = Instant::now();
-        Self { step, limit, failures: 0, unanswered: 0, attempt_began: now, streak: None, first_attempt: now }
+        Self {
+            step,
+            limit,
+            failures: 0,
+            unanswered: 0,
+            attempt_began: now,
+            streak: None,
+            first_attempt: now,
+            span: attempt_span(1),
+        }
     }
 
     /// How long the next attempt may wait for its answer. It grows, so that a slow server is heard in the end.
@@ -89,11 +105,13 @@ impl<'a> Retries<'a> {
     /// Waits until the next attempt is due, but no longer than `most`.
     pub async fn back_off(&mut self, problem: &Problem, most: Duration) {
         self.step.retrying(problem);
+        std::mem::replace(&mut self.span, Span::none()).record("failed", <&str>::from(problem.cause));
         let ceiling = FIRST_DELAY.saturating_mul(1 << self.failures.min(16)).min(LONGEST_DELAY);
         let jitter = (ceiling / 2).mul_f64(self.step.host().random());
         self.failures += 1;
         self.unanswered += u32::from(self.attempt_began.elapsed() >= self.answer_timeout());
         sleep((self.asked_delay(problem).max(ceiling / 2) + jitter).min(most)).await;
+        self.span = attempt_span(self.failures + 1);
         self.attempt_began = Instant::now();
     }
 

@@ -107,6 +107,7 @@ pub async fn run(host: Arc<dyn Host>, plan: &Plan, options: &Options) -> Report 
     run.report(join_all(steps.collect::<Vec<_>>()).await)
 }
 
+#[tracing::instrument(name = "step", skip_all, fields(name = step.name()))]
 async fn run_step(step: Step, turn: Turn) -> Outcome {
     if let Err(stop) = prepare(&step, turn).await {
         return step.conclude(Err(stop), Duration::ZERO);

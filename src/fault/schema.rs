@@ -31,7 +31,13 @@ impl JsonSchema for Fault {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let properties = |schema: &Value| schema["properties"].as_object().cloned().unwrap_or_default();
-        let schedule = properties(ScheduleKeys::json_schema(generator).as_value());
+        let place = generator.subschema_for::<ScheduleKeys>().to_value()["$ref"].take();
+        let refer = |(key, _): (String, Value)| {
+            let reference = json!({"$ref": format!("{}/properties/{key}", place.as_str().unwrap_or_default())});
+            (key, reference)
+        };
+        let schedule: Map<String, Value> =
+            properties(ScheduleKeys::json_schema(generator).as_value()).into_iter().map(refer).collect();
         let mut settings = |entry: &Entry| {
             let mut keys: Map<String, Value> = properties(entry.parameters_schema(generator).as_value());
             keys.extend(schedule.clone().into_iter().filter(|(key, _)| entry.counts || key != "times"));

@@ -9,7 +9,7 @@ use super::{
     gate::{Remark, RemarkKind},
     text::{clip, distinct, ends},
 };
-use crate::scenario::{Lane, Mark, Outcome, RunResult, Tone, Verdict};
+use crate::scenario::{DIFF_KEY, Lane, Mark, Outcome, RunResult, Tone, Verdict};
 
 /// How many lines of its timeline a failure shows.
 const KEY_LINES: usize = 12;
@@ -153,16 +153,25 @@ impl RunResult {
     /// Why it did not pass, in a line. Where the subject failed and should not have, that is in its own words.
     pub fn reason(&self) -> String {
         let problem = self.problems.first().map_or("", |problem| problem.lines().next().unwrap_or_default());
+        let problem = problem.trim_end_matches(DIFF_KEY).trim_end();
         let failure = self.ending.as_ref().filter(|ending| matches!(ending.outcome, Outcome::Fails | Outcome::Blocked));
-        let failure = failure.filter(|_| problem.starts_with("expected outcome `succeeds`"));
+        let was_to_succeed = self.problems.iter().any(|problem| problem.starts_with("expected outcome `succeeds`"));
+        let failure = failure.filter(|_| was_to_succeed && self.verdict == Verdict::Failed);
         let lines = failure.iter().flat_map(|ending| ending.output.lines());
         let lines: Vec<&str> = lines.map(str::trim).filter(|line| !line.is_empty()).collect();
         let words = match lines[..] {
             [] => problem.into(),
-            [step, summary, ..] if step.starts_with("step") => format!("{step}: {summary}"),
-            [.., last] => lines.iter().rfind(|line| line.to_lowercase().contains("error")).unwrap_or(&last).to_string(),
+            // The engine gives the step and the cause, a summary, and then its evidence.
+            [first, ..] if first.starts_with("step") => {
+                let account = lines.iter().take(3).take_while(|line| !line.starts_with("what to do"));
+                account.copied().collect::<Vec<_>>().join(": ")
+            }
+            _ => {
+                let error = lines.iter().rposition(|line| line.to_lowercase().contains("error"));
+                lines[error.unwrap_or(lines.len() - 1)..].iter().take(3).copied().collect::<Vec<_>>().join(" ")
+            }
         };
-        clip(&words, 400)
+        clip(&words, 320)
     }
 
     /// The first and the last of the things that tell of trouble, without repeats.

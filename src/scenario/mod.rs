@@ -17,6 +17,7 @@ mod trial;
 use std::{path::PathBuf, time::Duration};
 
 pub use checks::{Check, Checks, Violation};
+pub(crate) use expect::DIFF_KEY;
 pub use expect::Expect;
 pub(crate) use file::ScenarioFile;
 pub use given::Given;

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::Range,
     time::Duration,
 };
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::{Outcome, checks::Redactor, play::Played};
 use crate::{
     cause::Cause,
+    request::Verb,
     trace::{Entry, Event, Sent, StepState},
 };
 
@@ -18,6 +20,8 @@ const MARK_LIMITS: (usize, usize) = (400, 3000);
 
 /// How many characters of a mark's text are.
 const TEXT_LIMIT: usize = 400;
+
+const UNANSWERED: &str = "unanswered";
 
 /// What happened in a run, in the order in which it began.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -94,28 +98,36 @@ pub struct Course {
     outcome: Outcome,
     /// When each fault came into force, and when it ended if it has.
     faults: Vec<(Cause, Duration, Option<Duration>)>,
+    /// When the subject was run again for the checks, and how that ended.
+    pub rerun: Option<(Range<Duration>, Outcome)>,
 }
 
 impl Course {
     pub fn of(played: &Played) -> Self {
         let spans = played.faults.iter().filter(|fault| fault.moot().is_none());
         let faults = spans.filter_map(|fault| fault.span().map(|(from, to)| (fault.name(), from, to))).collect();
-        Self { began: played.began, took: played.took, outcome: played.ending.outcome, faults }
+        Self { began: played.began, took: played.took, outcome: played.ending.outcome, faults, rerun: None }
     }
 
     pub fn timeline(&self, trace: &[Entry], redactor: &Redactor, passed: bool) -> Timeline {
         let millis = |at: Duration| at.saturating_sub(self.began).as_millis() as u64;
         let took = self.took.as_millis() as u64;
-        let end = trace.last().map_or(0, |entry| millis(entry.at)).max(took);
+        let last = trace.last().map_or(0, |entry| millis(entry.at)).max(took);
+        let rerun = self.rerun.as_ref().map(|(span, outcome)| (millis(span.start), millis(span.end), *outcome));
+        let rerun = rerun.filter(|(from, ..)| last > took && *from <= last);
+        let end = rerun.map_or(last, |(_, to, _)| to.max(last));
         let mut pen = Pen { end, ..Pen::default() };
 
-        let tone = if self.outcome == Outcome::Succeeds { Tone::Good } else { Tone::Bad };
-        pen.add(Lane::Subject, "subject", tone, &self.outcome.to_string(), format!("the subject {}", self.outcome))
-            .to = took;
+        pen.subject("subject", took, self.outcome);
         if end > took {
             pen.now = took;
-            let text = "afterwards time passes; for the checks, the faults are lifted and the subject may be run again";
-            pen.add(Lane::Subject, "subject", Tone::Plain, "afterwards", text.into()).to = end;
+            let text = "time passes, to see what stays healthy, and the faults are lifted";
+            let bar = pen.add(Lane::Subject, "subject", Tone::Plain, "afterwards", text.into());
+            bar.to = rerun.map_or(end, |(from, ..)| from);
+        }
+        if let Some((from, to, outcome)) = rerun {
+            pen.now = from;
+            pen.subject("rerun", to, outcome);
         }
         for (name, from, to) in self.faults.iter().filter(|(_, from, _)| millis(*from) <= end) {
             pen.now = millis(*from);
@@ -170,6 +182,15 @@ impl Pen {
     fn add(&mut self, lane: Lane, row: &str, tone: Tone, label: &str, text: String) -> &mut Mark {
         self.marks.push(Mark { lane, row: row.into(), from: self.now, to: self.now, tone, label: label.into(), text });
         self.marks.last_mut().expect("it was just added")
+    }
+
+    fn subject(&mut self, which: &str, to: u64, outcome: Outcome) {
+        let tone = if outcome == Outcome::Succeeds { Tone::Good } else { Tone::Bad };
+        let text = format!(
+            "the {which} starts, and in the end it {}",
+            if outcome == Outcome::Blocked { "is blocked".into() } else { outcome.to_string() }
+        );
+        self.add(Lane::Subject, which, tone, &outcome.to_string(), text).to = to;
     }
 
     fn draw(&mut self, event: &Event) {
@@ -240,8 +261,9 @@ impl Pen {
             self.add(Lane::Retries, row, Tone::Slow, "again", format!("sent again: {what}"));
         }
         self.unanswered.insert(sent.id, (self.marks.len(), identity));
-        let end = self.end;
-        self.add(Lane::Requests, row, Tone::Slow, "no answer yet", what).to = end;
+        // The trace does not say when a request was given up. That is the usual end of a watch.
+        let tone = if info.verb == Verb::Watch { Tone::Plain } else { Tone::Slow };
+        self.add(Lane::Requests, row, tone, UNANSWERED, format!("{what}: {UNANSWERED}"));
     }
 
     fn answer(&mut self, request: u64, code: Option<u16>) {
@@ -249,7 +271,7 @@ impl Pen {
         let mark = &mut self.marks[position];
         mark.to = self.now;
         mark.label = code.map_or("no answer".into(), |code| code.to_string());
-        mark.text = format!("{}: {}", mark.text, mark.label);
+        mark.text = format!("{}{}", mark.text.trim_end_matches(UNANSWERED), mark.label);
         mark.tone = match code {
             Some(..400) => Tone::Good,
             // That is how an installer learns what to make.

@@ -75,8 +75,10 @@ impl Init {
             return Err(Stop::bad_input(message));
         }
         let mut files = scenario_files(&starters);
-        let names = list(clouds.iter().map(|cloud| scalar(&cloud.name)));
-        files.extend(self.ci_file(&names, starters.iter().any(|starter| starter.is_script)));
+        // A job in which nothing runs would never pass.
+        let names = clouds.into_iter().map(|cloud| cloud.name);
+        let names = names.filter(|name| starters.iter().any(|starter| starter.clouds.contains(name)));
+        files.extend(self.ci_file(&list(names), &starters));
         let is_new = |path: &Path| path.symlink_metadata().is_err();
         files.iter().filter(|(path, _)| is_new(path)).try_for_each(|(path, _)| output::check_writable(path))?;
 
@@ -95,7 +97,7 @@ impl Init {
         Ok(PASSED)
     }
 
-    fn ci_file(&self, clouds: &str, has_script: bool) -> Option<(PathBuf, String)> {
+    fn ci_file(&self, clouds: &str, starters: &[Starter]) -> Option<(PathBuf, String)> {
         let gitlab = std::fs::read(GITLAB_FILE).ok();
         let (path, template) = match self.ci.unwrap_or(if gitlab.is_some() { Ci::Gitlab } else { Ci::Github }) {
             Ci::None => return None,
@@ -109,9 +111,17 @@ impl Init {
             Some(url) => format!("--git {url} kubesquall"),
             None => concat!("kubesquall@", env!("CARGO_PKG_VERSION")).into(),
         };
+        let has_script = starters.iter().any(|starter| starter.is_script);
+        let preparations = || starters.iter().filter_map(|starter| starter.preparation.as_deref());
         // A line that starts with `?` is only for a suite with a script in it.
-        let lines = template.split_inclusive('\n').filter(|line| has_script || !line.starts_with('?'));
-        let text: String = lines.map(|line| line.trim_start_matches('?')).collect();
+        let expand = |line: &str| match line.strip_prefix('?') {
+            Some(line) => line.repeat(has_script.into()),
+            None if line.contains("@PREPARE@") => {
+                preparations().map(|command| line.replace("@PREPARE@", &scalar(command))).collect()
+            }
+            None => line.to_owned(),
+        };
+        let text: String = template.split_inclusive('\n').map(expand).collect();
         let text = text.replace("@CLOUDS@", clouds).replace("@RUST@", env!("CARGO_PKG_RUST_VERSION"));
         Some((path.into(), text.replace("@SOURCE@", &source)))
     }

@@ -28,6 +28,10 @@ pub struct Starter {
     /// Why its scenario may not pass yet.
     pub warning: Option<String>,
     pub is_script: bool,
+    /// The names of the clouds that it is for.
+    pub clouds: Vec<String>,
+    /// What CI must run first.
+    pub preparation: Option<String>,
     pub scenario: String,
 }
 
@@ -57,7 +61,8 @@ impl Starter {
         // An overlay that is named for a cloud is for that one.
         let own: Vec<&Cloud> = clouds.iter().filter(|cloud| names(cloud).any(|name| path.ends_with(name))).collect();
         let clouds = if own.is_empty() { clouds.iter().collect() } else { own };
-        let clouds = list(clouds.iter().map(|cloud| scalar(&cloud.name)));
+        let clouds: Vec<String> = clouds.iter().map(|cloud| cloud.name.clone()).collect();
+        let named = list(clouds.iter().cloned());
         let workloads = objects.iter().filter(|object| WORKLOADS.contains(&object.kind()));
         let ready: BTreeSet<String> =
             workloads.map(|object| scalar(&format!("{}/{}", object.kind().to_lowercase(), object.name()))).collect();
@@ -65,11 +70,29 @@ impl Starter {
         let what = format!("the {noun} at {}", tidy(path).display());
         let (about, given) = (scalar(&format!("Installing {what} works.")), namespaces_to_give(&objects));
         let scenario = format!(
-            "# yaml-language-server: $schema={SCHEMA_FILE}\nabout: {about}\nclouds: {clouds}\n{given}subject:\n  {subject}\n\
+            "# yaml-language-server: $schema={SCHEMA_FILE}\nabout: {about}\nclouds: {named}\n{given}subject:\n  {subject}\n\
              {FAULTS}expect:\n  outcome: succeeds\n{ready}"
         );
-        Self { what, name: name_of(path), warning, is_script: matches!(found, Found::Script(_)), scenario }
+        Self {
+            what,
+            name: name_of(path),
+            warning,
+            is_script: matches!(found, Found::Script(_)),
+            clouds,
+            preparation: preparation(found),
+            scenario,
+        }
     }
+}
+
+/// A chart's dependencies are seldom committed.
+fn preparation(found: &Found) -> Option<String> {
+    let Found::Package(chart @ Package { form: Form::Chart, path }) = found else { return None };
+    let is_elsewhere =
+        |dependency: &serde_json::Value| dependency["repository"].as_str().is_some_and(|url| !url.is_empty());
+    let path = Path::new(".").join(tidy(path)).display().to_string();
+    let needs_some = chart.description()?["dependencies"].as_array()?.iter().any(is_elsewhere);
+    needs_some.then(|| shell_words::join(["helm", "dependency", "update", &path]))
 }
 
 fn names(cloud: &Cloud) -> impl Iterator<Item = &String> {

@@ -134,6 +134,7 @@ impl Step {
     }
 
     /// Sends a call once, and leaves the body of a success unread.
+    #[tracing::instrument(name = "request", level = "debug", skip_all, fields(method = %call.method, path = call.path))]
     pub(super) async fn open(&self, call: &Call, deadline: Duration) -> Result<Response<Body>> {
         let mut request = Request::builder()
             .method(&call.method)

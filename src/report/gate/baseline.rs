@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     input::{InputError, OneOrMany, Source},
-    scenario::{RunResult, Verdict},
+    scenario::{DIFF_KEY, RunResult, Verdict},
 };
 
 /// The version of the file's format.
@@ -145,8 +145,8 @@ impl Record {
 fn symptom(run: &RunResult) -> String {
     let gist = |problem: &String| {
         let claim = problem.lines().next().unwrap_or_default();
-        let end = [", but it took", ", but it made", ", but there were", " (- expected", "; it was to"];
-        claim[..end.iter().filter_map(|end| claim.find(end)).min().unwrap_or(claim.len())].to_owned()
+        let end = [", but it took", ", but it made", ", but there were", DIFF_KEY, "; it was to"];
+        claim[..end.iter().filter_map(|end| claim.find(end)).min().unwrap_or(claim.len())].trim_end().to_owned()
     };
     let checks = run.violations.iter().map(|violation| violation.name.clone());
     let unmet = run.problems.iter().filter(|problem| !problem.starts_with("check `")).map(gist);

@@ -94,3 +94,8 @@ function toggle(label, checked, changed) {
   const box = make("input", { type: "checkbox", checked, onchange: () => changed(box.checked) });
   return make("label", {}, box, ` ${label}`);
 }
+
+/** A message, with what stands between backticks as code. @param {string} text @returns {(string | HTMLElement)[]} */
+function prose(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? make("code", {}, part) : part));
+}

@@ -28,10 +28,10 @@ function showTrouble() {
     const run = report.runs[position];
     const where = clouds.length > 4 ? count(clouds.length, "cloud") : clouds.join(", ");
     const title = [make("b", {}, run.scenario), make("span.dim", {}, ` on ${where}`, runs > clouds.length && `, ${runs} runs`)];
-    return make(`a.card.${run.verdict}`, { href: `#run=${position}` }, make("span", {}, title), make("span.summary", {}, run.reason));
+    return make(`a.card.${run.verdict}`, { href: `#run=${position}` }, make("span", {}, title), make("span.summary", {}, prose(run.reason)));
   };
   const drawRemark = ([verdict, kind, text]) =>
-    make(`div.card.${verdict === "passed" ? "known" : verdict}`, {}, make("span", {}, make("b", {}, `${kind}: `), text));
+    make(`div.card.${verdict === "passed" ? "known" : verdict}`, {}, make("span", {}, make("b", {}, `${kind}: `), prose(text)));
   const cards = [
     ...report.incidents.map((incident) => () => drawIncident(incident)),
     ...report.remarks.map((remark) => () => drawRemark(remark)),

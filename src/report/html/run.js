@@ -5,28 +5,26 @@ const section = (title, ...children) => make("section", {}, make("h2", {}, title
 /** @param {string} title @param {string[]} items @returns {HTMLElement | false} */
 const listing = (title, items) => items.length > 0 && section(title, make("ul", {}, items.map((item) => make("li", {}, item))));
 
-/** A problem, with the lines of its diff in colour. @param {string} problem @returns {HTMLElement} */
-function drawProblem(problem) {
+/** The problems, with the lines of their diffs in colour. @param {string} problems @returns {HTMLElement} */
+function drawProblems(problems) {
   const side = (line) => (line.startsWith("  - ") ? ".expected" : line.startsWith("  + ") ? ".found" : "");
-  return make("pre", {}, problem.split("\n").map((line) => make(`span${side(line)}`, {}, `${line}\n`)));
+  return make("pre", {}, problems.split("\n").map((line) => make(`span${side(line)}`, {}, `${line}\n`)));
 }
 
 /** @param {Run} run @param {Cell} cell @returns {HTMLElement | false} */
 function drawWhy(run, cell) {
-  const remarks = cell.remarks.filter((remark) => !remark.endsWith(run.reason) || !run.reason);
+  const remarks = cell.remarks.filter((remark) => !run.reason || remark !== `new failure: ${run.reason}`);
   const hasMore = run.problems.length > 1 || run.problems.some((problem) => problem.includes("\n"));
   const tone = cell.standing === "known" || run.verdict === "passed" ? cell.standing : run.verdict;
-  return (
-    (run.reason || remarks.length > 0) &&
-    make(
-      `div.why.${tone}`,
-      {},
-      run.reason && make("p.reason", {}, run.reason),
-      hasMore && run.problems.map(drawProblem),
-      remarks.map((remark) => make("p", {}, remark)),
-      run.fixes.map((fix) => make("p", {}, make("b", {}, "What to do: "), fix)),
-    )
-  );
+  const engineAdvice = run.verdict === "failed" && /^ {2}what to do: (.*)$/m.exec(run.output ?? "")?.[1];
+  const fixes = engineAdvice && run.reason.startsWith("step") ? [engineAdvice] : run.fixes;
+  const parts = [
+    run.reason && make("p.reason", {}, prose(run.reason)),
+    fixes.map((fix) => make("p", {}, make("b", {}, "What to do: "), prose(fix))),
+    remarks.map((remark) => make("p", {}, prose(remark))),
+    hasMore && drawProblems(run.problems.join("\n").replace(`${run.reason}\n`, "")),
+  ];
+  return (run.reason !== "" || remarks.length > 0) && make(`div.why.${tone}`, {}, parts);
 }
 
 /** @param {string} command @returns {HTMLElement} */

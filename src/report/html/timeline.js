@@ -33,8 +33,12 @@ const isTrouble = (mark) => gravity(mark) >= TONES.indexOf("slow");
  */
 function placesOf(marks) {
   const moments = [...new Set([0, ...marks.flatMap((mark) => [mark.from, mark.to])])].sort((a, b) => a - b);
+  const gaps = moments.map((moment, index) => (moment - (moments[index - 1] ?? 0)) ** (view.trueScale ? 1 : 0.4));
+  const sum = (limit) => gaps.reduce((total, gap) => total + Math.min(gap, limit), 0);
+  // Each round brings the widest gap nearer to a fifth of the whole.
+  const widest = view.trueScale || gaps.length < 8 ? Infinity : [1, 2, 3, 4].reduce((limit) => sum(limit) / 5, Infinity);
   let total = 0;
-  const offsets = moments.map((moment, index) => (total += (moment - (moments[index - 1] ?? 0)) ** (view.trueScale ? 1 : 0.4)));
+  const offsets = gaps.map((gap) => (total += Math.min(gap, widest)));
   return new Map(moments.map((moment, index) => [moment, (100 * offsets[index]) / (total || 1)]));
 }
 
@@ -63,17 +67,22 @@ function drawLane(lane, marks, places, pick) {
   marks.forEach((mark) => rows.get(mark.row)?.push(mark) ?? rows.set(mark.row, [mark]));
   const worst = ([, own]) => Math.max(TONES.indexOf("good"), ...own.map(gravity));
   const ordered = rows.size > ROWS_OF_A_LANE + 1 ? [...rows].sort((a, b) => worst(b) - worst(a)) : [...rows];
-  const drawMark = (mark) => {
-    const [left, width] = [places.get(mark.from), places.get(mark.to) - places.get(mark.from)];
-    const isPoint = mark.to === mark.from;
+  const widthOf = (mark) => places.get(mark.to) - places.get(mark.from);
+  const drawMark = (mark, hasLongBar) => {
+    const [left, width] = [places.get(mark.from), widthOf(mark)];
+    const isPoint = mark.to === mark.from && lane !== "requests" && lane !== "subject";
     const style = `left:${left}%;width:${width}%;z-index:${(isPoint ? 10 : 0) + gravity(mark)}`;
-    const label = width > mark.label.length * 1.1 + 1 && mark.label;
+    const detail = lane === "steps" && width > 25 && mark.text.slice(mark.text.indexOf(mark.label, `step ${mark.row}`.length));
+    const label = width > mark.label.length * 1.1 + 1 && (detail || mark.label);
     const properties = { style, title: `${span(mark)}: ${mark.text}`, tabIndex: -1, onclick: () => pick(mark) };
-    return (mark.element = make(`button.mark.${mark.tone}.${isPoint ? "point" : "bar"}`, properties, label));
+    // Small things that happen during a bar must not hide its label.
+    const shape = !isPoint ? "bar" : hasLongBar && (lane === "faults" || mark.label === "") ? "notch" : "point";
+    return (mark.element = make(`button.mark.${mark.tone}.${shape}`, properties, label));
   };
   const drawRow = ([row, own]) => {
+    const hasLongBar = own.some((mark) => widthOf(mark) > 5);
     const name = make("span.name", { title: row }, lane === "pods" ? row.slice(row.indexOf("/") + 1) : row !== lane && row);
-    return make("div.line", {}, make("span.title", {}, row === ordered[0][0] && lane), name, make("div.track", {}, own.map(drawMark)));
+    return make("div.line", {}, make("span.title", {}, row === ordered[0][0] && lane), name, make("div.track", {}, own.map((mark) => drawMark(mark, hasLongBar))));
   };
   return make(`div.lane.${lane}`, {}, firstOf(ordered, rows.size > ROWS_OF_A_LANE + 1 ? ROWS_OF_A_LANE : rows.size, drawRow));
 }

@@ -82,6 +82,7 @@ impl Evidence {
         // A container may start, and be struck, only after the subject has ended.
         evidence.struck = struck(play, played);
         cluster.hasten(cluster.lift_faults()).await;
+        evidence.course = Course::of(played);
         if compares && succeeded {
             let mut state = State::read(cluster.admin(), Key::written(evidence.requests()), &steady).await?;
             state.fleeting.extend(fleeting);
@@ -92,7 +93,9 @@ impl Evidence {
                 evidence.replace_crashed_pods(&cluster).await?;
             }
             cluster.pass(SETTLING).await;
+            let began = cluster.clock().elapsed();
             let ending = play.rerun(played).await?;
+            evidence.course.rerun = Some((began..cluster.clock().elapsed(), ending.outcome));
             let state = match ending.outcome {
                 Outcome::Succeeds => {
                     Some(State::read(cluster.admin(), Key::written(cluster.trace().requests().iter()), &steady).await?)
@@ -102,7 +105,7 @@ impl Evidence {
             evidence.rerun = Some(Rerun { ending, state });
         }
         evidence.redactor = evidence.secrets_in(play, &cluster, baseline);
-        (evidence.afterwards, evidence.course) = (cluster.trace().since(played.entries), Course::of(played));
+        evidence.afterwards = cluster.trace().since(played.entries);
         evidence.doubts = played.doubts();
         Ok(evidence)
     }

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use self::pattern::DIFF_KEY;
 use self::{pattern::Pattern, requests::Requests};
 use super::{Outcome, play::Played};
 use crate::{

@@ -9,6 +9,9 @@ use serde_json::{Map, Value};
 
 use crate::input;
 
+/// What stands before the lines of a diff.
+pub const DIFF_KEY: &str = "(- expected, + found)";
+
 const OPERATORS: [&str; 5] = ["$regex", "$absent", "$not", "$exactly", "$ordered"];
 
 /// What a value must be like.
@@ -196,5 +199,5 @@ pub fn diff(expected: &str, found: &str) -> String {
     let [expected, found] = [expected, found].map(|text| format!("{}\n", text.trim_end()));
     let lines = similar::TextDiff::from_lines(expected.as_str(), found.as_str());
     let changes = lines.iter_all_changes().map(|change| format!("\n  {} {}", change.tag(), change.value().trim_end()));
-    format!("(- expected, + found){}", changes.collect::<String>())
+    format!("{DIFF_KEY}{}", changes.collect::<String>())
 }

@@ -145,7 +145,9 @@ impl Package {
         let ran = command.env("KUBECONFIG", "/dev/null").stdin(Stdio::null()).output();
         let ran = ran.map_err(|error| self.no_tool(&tool, &error))?;
         if !ran.status.success() {
-            let message = format!("`{tool}` failed\n{}", String::from_utf8_lossy(&ran.stderr).trim_end());
+            // That flag is Helm's, and would be taken for ours.
+            let said = String::from_utf8_lossy(&ran.stderr).replace("Use --debug flag to render out invalid YAML", "");
+            let message = format!("`{tool}` failed\n{}", said.trim_end());
             return Err(Unrendered::Broken(InputError::new(self.path.display(), message)));
         }
         let source = Source::from_bytes(&format!("{tool} {}", self.path.display()), ran.stdout);
