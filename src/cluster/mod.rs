@@ -11,6 +11,7 @@ pub mod real;
 mod scratch;
 mod simulated;
 mod stand_ins;
+mod tools;
 mod workstation;
 
 use std::{io, pin::pin, sync::Arc, time::Duration};
@@ -148,6 +149,7 @@ impl Builder {
         };
         let layer = Arc::new(Layer::new(Stage::new(target, self.cloud, credentials, clock, trace)));
         let cluster = Cluster { layer, simulator, outside: Arc::new(self.outside) };
+        cluster.services().inspect(|services| services.describe_outside(&cluster.outside.services));
         for (pattern, behaviour) in self.images {
             cluster.describe_image(&pattern, behaviour).await?;
         }

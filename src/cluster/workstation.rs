@@ -21,10 +21,12 @@ use super::{
     disk::Disk,
     kubeconfig::{IN_MEMORY_SERVER, Kubeconfig},
     programs,
+    tools::Process,
 };
 use crate::{
     fault::{Layer, stage::Condition},
     host::{Host, Lock, Output, Program},
+    outside::Installed,
     trace::Event,
     wire::Socket,
 };
@@ -50,7 +52,11 @@ impl Workstation {
         // Not the simulator's own sequence, which starts from the same seed.
         let rng = Mutex::new(fastrand::Rng::with_seed(!seed));
         let (effects, tasks) = Default::default();
-        Ok(Self { cluster: cluster.clone(), layer, kubeconfig, disk: Disk::new(), effects, rng, tasks })
+        let disk = Disk::new();
+        for (path, text) in cluster.outside.machine_files() {
+            disk.write(Path::new(path), text.as_bytes(), false);
+        }
+        Ok(Self { cluster: cluster.clone(), layer, kubeconfig, disk, effects, rng, tasks })
     }
 
     /// Saves a file, as a person at the machine would.
@@ -94,12 +100,15 @@ impl Host for Workstation {
     fn run<'a>(&'a self, program: &'a Program) -> BoxFuture<'a, io::Result<Output>> {
         Box::pin(async move {
             let name = program.command.file_name().unwrap_or_default().to_string_lossy();
-            let described = self.cluster.outside.programs.get(&*name).map(|reply| Output {
-                code: Some(reply.code),
-                stdout: reply.stdout.clone().into(),
-                stderr: reply.stderr.clone().into(),
-            });
-            programs::run(&self.layer, &name).await?.or(described).ok_or_else(|| Errno::NOENT.into())
+            if let Some(output) = programs::run(&self.layer, &name).await? {
+                return Ok(output);
+            }
+            match self.cluster.outside.programs.get(&*name).ok_or(Errno::NOENT)?.clone() {
+                Installed::Reply(reply) => {
+                    Ok(Output { code: Some(reply.code), stdout: reply.stdout.into(), stderr: reply.stderr.into() })
+                }
+                Installed::Simulated(_) => Ok(Process { program, host: self, cluster: &self.cluster }.run(&name).await),
+            }
         })
     }
 

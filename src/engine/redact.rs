@@ -48,6 +48,11 @@ impl Redactor {
         }
     }
 
+    /// Whether the text has one that is too long to be there by chance.
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.lock().values().flatten().any(|secret| secret.len() >= DISTINCTIVE && text.contains(secret))
+    }
+
     /// The text without any of them.
     pub fn clean(&self, text: &str) -> String {
         let known = self.0.lock();

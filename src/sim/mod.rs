@@ -38,6 +38,7 @@ pub use controllers::Controller;
 use controllers::Controllers;
 use parking_lot::Mutex;
 pub use runtime::ImageRule;
+pub use services::{git, tar};
 use tokio::sync::Notify;
 use world::World;
 

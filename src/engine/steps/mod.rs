@@ -1,13 +1,21 @@
 //! The kinds of step. Each is one file, with a `Spec` and a `load`, and one name in the list below.
 
 mod apply;
+mod bucket;
 mod delete;
+mod dns;
 mod download;
+mod git_host;
+mod http;
 mod job;
+mod push;
 mod reference;
 mod restart;
 mod run;
 mod secret;
+mod ssh_key;
+mod template;
+mod tofu;
 mod vault;
 mod wait;
 
@@ -53,7 +61,7 @@ macro_rules! kinds {
     ($($kind:ident),*) => {
         /// A step as it is written.
         #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
+        #[serde(deny_unknown_fields, rename_all = "kebab-case")]
         pub struct StepFile {
             pub name: Spanned<String>,
             pub needs: Option<Spanned<OneOrMany>>,
@@ -75,7 +83,7 @@ macro_rules! kinds {
                 match (actions.pop(), actions.is_empty()) {
                     (Some(action), true) => Ok(action),
                     _ => {
-                        let kinds = [$(stringify!($kind)),*].join("`, `");
+                        let kinds = [$(stringify!($kind)),*].join("`, `").replace('_', "-");
                         Err(loader.at(&self.name).error(format!("expected exactly one of `{kinds}` in this step")))
                     }
                 }
@@ -84,7 +92,10 @@ macro_rules! kinds {
     };
 }
 
-kinds!(apply, wait, job, secret, restart, delete, download, run, vault);
+kinds!(
+    apply, wait, job, secret, restart, delete, download, run, vault, dns, bucket, git_host, ssh_key, template, push,
+    tofu, http
+);
 
 impl StepFile {
     /// The names of the steps that it needs.

@@ -93,7 +93,7 @@ impl Spec {
         // The default namespace is known only once the cluster has been reached.
         step.catalogue().await?;
         let route = match &self.url {
-            Some(url) => Route::Url(private_url(&step.fill(url)).map_err(super::download::bad_input)?),
+            Some(url) => Route::Url(private_url(&step.fill(url)).map_err(crate::engine::outside::settings::bad_input)?),
             None => {
                 let pod = step.fill(self.pod.as_deref().unwrap_or_default());
                 // Waiting for it to start must not use up the retries.

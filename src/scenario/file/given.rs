@@ -11,10 +11,10 @@ use serde_json::Value;
 
 use super::Reader;
 use crate::{
-    image::{Image, Reply},
+    image::Image,
     input::{InputError, OneOrMany, Shorthand, Spanned},
     manifest::Manifest,
-    outside::{Outside, Service},
+    outside::{Installed, Outside, Service},
     scenario::{Given, render::Package},
 };
 
@@ -30,7 +30,7 @@ pub struct GivenFile {
     /// What answers outside the cluster, by host name.
     services: BTreeMap<String, Service>,
     /// What installed programs give, by file name.
-    programs: BTreeMap<String, Reply>,
+    programs: BTreeMap<String, Installed>,
 }
 
 impl Reader<'_> {

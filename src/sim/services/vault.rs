@@ -1,5 +1,7 @@
 //! One Vault server with unseal keys: its seal, and version 2 of the key-value engine under the root token.
 
+mod settings;
+
 use std::{collections::BTreeMap, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -42,6 +44,8 @@ pub struct Vault {
     given: Vec<Vec<u8>>,
     /// By mount and path, the latest version and its values, which are null once deleted.
     mounts: BTreeMap<String, BTreeMap<String, (u64, Value)>>,
+    /// By their path in the API.
+    settings: BTreeMap<String, Value>,
 }
 
 /// A status and a body; none for what is not modelled.
@@ -54,7 +58,7 @@ pub async fn answer(sim: &Simulator, place: &Place, request: Request) -> Respons
     let token = request.headers().get("x-vault-token").and_then(|token| token.to_str().ok()).unwrap_or_default();
     let body: Value = serde_json::from_slice(request.body()).unwrap_or_default();
     let (code, answer, delay) = sim.with(|world| {
-        let Services { vaults, sealers } = &mut world.services;
+        let Services { vaults, sealers, .. } = &mut world.services;
         let vault = vaults.entry(place.storage.clone()).or_default();
         if std::mem::replace(&mut vault.process, place.process.clone()) != place.process {
             vault.seal();
@@ -184,6 +188,9 @@ impl Vault {
     }
 
     fn serve(&mut self, method: &str, path: &str, body: &Value) -> Answer {
+        if let Some(answer) = self.serve_settings(method, path, body) {
+            return Some(answer);
+        }
         let engine = json!({"type": "kv", "options": {"version": "2"}});
         let mount = path.strip_prefix("sys/mounts/").map(|mount| mount.trim_end_matches('/'));
         match (method, mount.map(|mount| (mount, self.mounts.contains_key(mount)))) {
