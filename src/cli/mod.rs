@@ -8,6 +8,7 @@ mod flags;
 mod init;
 mod logging;
 mod output;
+mod progress;
 mod real;
 mod report;
 mod run;

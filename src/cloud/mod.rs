@@ -90,6 +90,24 @@ pub struct Plugin {
     pub expiry_margin: Period,
 }
 
+/// A way in which a cluster knows its users that works without the plugin.
+#[derive(Clone, Copy)]
+pub(crate) enum Identity<'a> {
+    Eks { cluster: &'a str },
+    Gke,
+}
+
+impl Plugin {
+    pub(crate) fn identity(&self) -> Option<Identity<'_>> {
+        let names_cluster = |pair: &&[String]| ["--cluster-name", "--cluster-id", "-i"].contains(&&*pair[0]);
+        match &*self.command {
+            "aws" | "aws-iam-authenticator" => Some(Identity::Eks { cluster: &self.args.windows(2).find(names_cluster)?[1] }),
+            "gke-gcloud-auth-plugin" => Some(Identity::Gke),
+            _ => None,
+        }
+    }
+}
+
 /// The name becomes a file in the stand-ins' folder, so it must not be a path.
 pub(crate) fn program_name<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let name = String::deserialize(deserializer)?;

@@ -34,6 +34,7 @@ const OTHER_CLUSTER_PREFIXES: [&str; 4] = ["HELM_KUBE", "KUBE_", "KUBERNETES_SER
 pub struct Listener {
     port: Arc<Port>,
     files: Arc<Files>,
+    layer: Arc<Layer>,
 }
 
 struct Files {
@@ -70,7 +71,7 @@ impl Listener {
         let files = Arc::new(Files { for_commands, for_anyone, stand_ins, scratch });
         files.update(&layer.stage)?;
         layer.stage.add_mirror(&files);
-        Ok(Self { port, files })
+        Ok(Self { port, files, layer: layer.clone() })
     }
 
     /// The kubeconfig's path.
@@ -99,7 +100,8 @@ impl Listener {
     pub(crate) fn variables(&self) -> io::Result<Vec<(&'static str, OsString)>> {
         let Files { for_commands, stand_ins, scratch, .. } = &*self.files;
         let no_proxy = |name| (name, env::var(name).map_or("127.0.0.1".into(), |hosts| hosts + ",127.0.0.1").into());
-        Ok(vec![
+        let account = super::account::command_variables(&self.layer.stage)?;
+        let cluster = [
             no_proxy("NO_PROXY"),
             no_proxy("no_proxy"),
             ("KUBECONFIG", for_commands.path.clone().into()),
@@ -107,7 +109,8 @@ impl Listener {
             // Discovery is cached by address, and a later cluster may get the same port.
             ("KUBECACHEDIR", scratch.path().join("cache").into()),
             ("PATH", stand_ins.search_path(&env::var_os("PATH").unwrap_or_default())?),
-        ])
+        ];
+        Ok(cluster.into_iter().chain(account.into_iter().map(|(name, value)| (name, value.into()))).collect())
     }
 
     pub(crate) fn naps(&self) -> &Naps {

@@ -1,5 +1,6 @@
 //! A cluster with the fault layer in front of it, and the ways to reach it.
 
+mod account;
 mod client;
 mod disk;
 mod kubeconfig;

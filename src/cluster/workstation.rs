@@ -17,7 +17,7 @@ use rustix::io::Errno;
 use tokio::task::JoinSet;
 
 use super::{
-    Cluster, Error,
+    Cluster, Error, account,
     disk::Disk,
     kubeconfig::{IN_MEMORY_SERVER, Kubeconfig},
     programs,
@@ -91,6 +91,9 @@ impl Host for Workstation {
     }
 
     fn connect<'a>(&'a self, name: &'a str, port: u16) -> BoxFuture<'a, io::Result<Box<dyn Socket>>> {
+        if let Some(socket) = account::dial(&self.layer.stage, name) {
+            return Box::pin(async { Ok(socket) });
+        }
         let is_cluster = IN_MEMORY_SERVER == format!("https://{name}:{port}");
         Box::pin(
             async move { if is_cluster { self.layer.dial().await } else { self.cluster.dial_outside(name).await } },
@@ -115,7 +118,7 @@ impl Host for Workstation {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         match path == Path::new(KUBECONFIG) {
             true => self.kubeconfig.text(&self.layer.stage).map(String::into_bytes).ok_or_else(|| Errno::NOENT.into()),
-            false => self.disk.read(path),
+            false => account::login_file(&self.layer.stage, path).map_or_else(|| self.disk.read(path), Ok),
         }
     }
 
@@ -157,7 +160,7 @@ impl Host for Workstation {
         match name {
             "HOME" => Some(HOME.into()),
             "KUBECONFIG" => Some(KUBECONFIG.into()),
-            _ => None,
+            _ => account::variables(&self.layer.stage).into_iter().find(|(known, _)| *known == name).map(|(_, value)| value),
         }
     }
 

@@ -75,13 +75,10 @@ impl Run {
     /// Takes in the values that have been given so far, and says what is wrong with any. One that a step may have
     /// used is never changed.
     pub fn gather_inputs(&self) -> Vec<String> {
-        let (from_file, file_trouble) =
-            self.read_inputs_file().map_or_else(|trouble| (BTreeMap::new(), Some(trouble)), |values| (values, None));
+        let (mut given, file_trouble) = self.given_inputs();
         let (mut known, mut troubles) = (self.inputs.lock(), Vec::from_iter(file_trouble.clone()));
         for (name, declaration) in &self.plan.0.inputs {
-            let given = self.options.inputs.get(name).or(from_file.get(name).and_then(Option::as_ref));
-            let given =
-                given.map(|value| declaration.as_path(value).map_or(value.clone(), |path| path.display().to_string()));
+            let given = given.remove(name).map(|value| declaration.as_path(&value).map_or(value, |path| path.display().to_string()));
             // A file that does not parse may be hiding a value that is meant to replace the default.
             let default = declaration.default.clone().filter(|_| file_trouble.is_none());
             let Some(value) = given.or(default).filter(|_| !known.contains_key(name)) else { continue };
@@ -94,6 +91,13 @@ impl Run {
             }
         }
         troubles
+    }
+
+    /// The values that the user gives, and what is wrong with the inputs file.
+    pub fn given_inputs(&self) -> (BTreeMap<String, String>, Option<String>) {
+        let from_file = self.read_inputs_file();
+        let written = from_file.iter().flatten().filter_map(|(name, value)| Some((name.clone(), value.clone()?)));
+        (written.chain(self.options.inputs.clone()).collect(), from_file.clone().err())
     }
 
     /// The inputs among `wanted` that have no value.

@@ -13,6 +13,7 @@
 
 mod api;
 mod connection;
+mod destroy;
 mod flight;
 mod folder;
 mod inputs;
@@ -22,6 +23,7 @@ mod json;
 mod loader;
 mod object;
 mod outside;
+mod overview;
 mod plan;
 mod policy;
 mod preflight;
@@ -39,6 +41,8 @@ mod wait;
 use std::{collections::BTreeMap, path::PathBuf};
 
 pub use self::{
+    destroy::destroy,
+    overview::{Overview, Standing, View, look},
     plan::Plan,
     policy::{Discovery, Policy},
     report::{Failure, Outcome, Report},

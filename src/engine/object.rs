@@ -127,6 +127,12 @@ impl Object {
         if is_account_token { Stage::Wiring } else { Stage::of(self.built_in_kind()) }
     }
 
+    /// Such as `deployment/web in shop`, as far as it is written.
+    pub fn title(&self) -> String {
+        let place = self.namespace().map(|namespace| format!(" in {namespace}"));
+        format!("{}/{}{}", self.kind().to_lowercase(), self.name(), place.unwrap_or_default())
+    }
+
     /// Whether it is a Job that the cluster deletes once it has finished.
     pub fn expires(&self) -> bool {
         self.built_in_kind() == "Job" && !self.value["spec"]["ttlSecondsAfterFinished"].is_null()

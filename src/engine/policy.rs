@@ -22,6 +22,8 @@ pub struct Policy {
     pub answer_timeout: Period,
     /// The deadline for a credential plugin.
     pub exec_timeout: Period,
+    /// Whether EKS and GKE tokens are made in process when the kubeconfig's plugin is not installed.
+    pub cloud_tokens: bool,
     /// Whether a credential is fetched again when it expires or is refused.
     pub refresh_credentials: bool,
     /// How long to wait for a kubeconfig to appear.
@@ -87,6 +89,7 @@ impl Default for Policy {
             connect_timeout: Period::seconds(10),
             answer_timeout: Period::seconds(15),
             exec_timeout: Period::seconds(14),
+            cloud_tokens: true,
             refresh_credentials: true,
             kubeconfig_wait: Period::seconds(180),
             inputs_wait: Period::seconds(600),

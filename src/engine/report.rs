@@ -67,12 +67,23 @@ impl Failure {
         let (noun, verb) = if steps.len() == 1 { ("step", "is") } else { ("steps", "are") };
         let ending = if self.blocked { format!("{verb} blocked") } else { "failed".to_owned() };
         writeln!(f, "{noun} {} {ending}: {}", steps.join(", "), self.cause)?;
+        self.explain(f)
+    }
+
+    fn explain(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.object {
             Some(object) => writeln!(f, "  {object}: {}", self.summary)?,
             None => writeln!(f, "  {}", self.summary)?,
         }
         self.evidence.iter().flat_map(|piece| piece.lines()).try_for_each(|line| writeln!(f, "    {line}"))?;
         writeln!(f, "  what to do: {}", self.advice)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.cause)?;
+        self.explain(f)
     }
 }
 

@@ -22,6 +22,7 @@ use super::{
     api::Catalogue,
     connection::Connection,
     flight::SingleFlight,
+    install::Unserved,
     journal::{Cluster, Journal},
     problem::{Problem, Result},
     redact::Redactor,
@@ -59,6 +60,8 @@ pub struct Run {
     pub holds_only_copy: AtomicBool,
     /// How many child tools have been given a kubeconfig.
     pub children: AtomicUsize,
+    /// The webhooks whose backend another step may yet bring, each with the name of its own step.
+    pub unserved: Mutex<Vec<(String, Unserved)>>,
     report: Mutex<Report>,
 }
 
@@ -104,7 +107,25 @@ pub async fn run(host: Arc<dyn Host>, plan: &Plan, options: &Options) -> Report 
         plan.0.steps[index].needs.iter().copied().chain(previous).collect()
     };
     let steps = run.steps(needs).into_iter().map(|(step, turn)| run_step(step, turn));
-    run.report(join_all(steps.collect::<Vec<_>>()).await)
+    let mut outcomes = join_all(steps.collect::<Vec<_>>()).await;
+    if outcomes.iter().all(|outcome| outcome.state == StepState::Done) {
+        check_backends(run, &mut outcomes).await;
+    }
+    run.report(outcomes)
+}
+
+/// Fails the first step with a webhook whose backend no step has brought.
+async fn check_backends(run: &Arc<Run>, outcomes: &mut [Outcome]) {
+    let unserved = std::mem::take(&mut *run.unserved.lock());
+    for ((step, _), outcome) in run.steps(|_| Vec::new()).into_iter().zip(outcomes) {
+        let own: Vec<_> = unserved.iter().filter(|(name, _)| name == step.name()).collect();
+        let waits: Vec<_> = own.iter().map(|(_, one)| one.await_backend(&step)).collect();
+        if let Err(problem) = try_join_all(waits).await {
+            step.journal_end(StepState::Failed, &problem.to_string(), outcome.took, None);
+            *outcome = step.conclude(Err(problem.into()), outcome.took);
+            return;
+        }
+    }
 }
 
 #[tracing::instrument(name = "step", skip_all, fields(name = step.name()))]
@@ -119,14 +140,14 @@ async fn run_step(step: Step, turn: Turn) -> Outcome {
     let began = Instant::now();
     step.running();
     if step.declared().once && is_done_already(&step).await {
-        step.journal().past(|past| step.run.recall_outputs_of(past, step.name()));
+        step.journal().past(|past| step.run.recall_outputs(past, step.name()));
         return step.conclude(Ok("in an earlier run"), began.elapsed());
     }
     let result = async { step.journal_start().map(|()| step.declared().action.run(&step))?.await }.await;
     match &result {
         Ok(()) => {
             let has_cluster = step.declared().once && step.run.connection.server().is_some();
-            let cluster = if has_cluster { Some(step.cluster_id().await.unwrap_or_default()) } else { None };
+            let cluster = if has_cluster { Some(step.check_cluster().await.map(|found| found.id).unwrap_or_default()) } else { None };
             step.journal_end(StepState::Done, "", began.elapsed(), cluster);
         }
         Err(problem) => step.journal_end(state_after(problem), &problem.to_string(), began.elapsed(), None),
@@ -147,7 +168,7 @@ async fn prepare(step: &Step, turn: Turn) -> std::result::Result<(), Stop> {
 async fn is_done_already(step: &Step) -> bool {
     match step.done_as_it_is().map(|end| end.cluster) {
         Some(Some(cluster)) => {
-            step.run.connection.server().is_some() && step.cluster_id().await.is_ok_and(|id| id == cluster)
+            step.run.connection.server().is_some() && step.check_cluster().await.is_ok_and(|found| found.id == cluster)
         }
         end => end.is_some(),
     }
@@ -179,7 +200,7 @@ impl Run {
         let (redactor, options) = (Arc::<Redactor>::default(), Arc::new(options.clone()));
         let connection = Connection::new(host.clone(), options.clone(), redactor.clone());
         let (catalogue, preflight, inputs, outputs, passed_over) = Default::default();
-        let (journal, cluster, holds_only_copy, children, report) = Default::default();
+        let (journal, cluster, holds_only_copy, children, unserved, report) = Default::default();
         let run = Self {
             host,
             plan: plan.clone(),
@@ -197,6 +218,7 @@ impl Run {
             cluster,
             holds_only_copy,
             children,
+            unserved,
             report,
         };
         run.note_unknown_inputs();

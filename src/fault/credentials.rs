@@ -15,6 +15,7 @@ use rcgen::{
 };
 use rustls::{RootCertStore, ServerConfig, pki_types::PrivatePkcs8KeyDer, server::WebPkiClientVerifier};
 
+use super::eks::Keys;
 use crate::wire::{BoxError, tls_provider};
 
 /// The user that an accepted credential stands for.
@@ -33,6 +34,8 @@ pub enum Verdict {
 pub struct Credentials {
     /// For a simulated cluster to sign its own tokens with.
     pub token_key: [u8; 32],
+    /// The subject's account with the cloud.
+    pub cloud_keys: Keys,
     authority: CertifiedIssuer<'static, KeyPair>,
     takes_certificates: bool,
     server: OnceLock<Arc<ServerConfig>>,
@@ -51,8 +54,10 @@ impl Credentials {
         let authority = CertifiedIssuer::self_signed(params, new_key()?)?;
         let mut token_key = [0; 32];
         getrandom::fill(&mut token_key)?;
-        let (server, tokens, issued) = Default::default();
-        Ok(Self { token_key, authority, takes_certificates, server, tokens, issued })
+        let cloud_keys = Keys { id: "KUBESQUALLSIMULATED0".into(), secret: random_text()?, session: random_text()? };
+        let issued = Mutex::new(vec![cloud_keys.secret.clone(), cloud_keys.session.clone()]);
+        let (server, tokens) = Default::default();
+        Ok(Self { token_key, cloud_keys, authority, takes_certificates, server, tokens, issued })
     }
 
     pub fn authority_pem(&self) -> String {
@@ -73,9 +78,7 @@ impl Credentials {
 
     /// A token that is accepted until `ends`, if that is given.
     pub fn issue_token(&self, prefix: &str, ends: Option<Duration>) -> Result<String, BoxError> {
-        let mut random = [0; 24];
-        getrandom::fill(&mut random)?;
-        let token = format!("{prefix}{}", BASE64_URL_SAFE_NO_PAD.encode(random));
+        let token = format!("{prefix}{}", random_text()?);
         self.tokens.lock().insert(fingerprint(&token), ends.unwrap_or(Duration::MAX));
         self.issued.lock().push(token.clone());
         Ok(token)
@@ -156,6 +159,12 @@ impl Credentials {
         let key = new_key()?;
         Ok((params.signed_by(&key, &self.authority)?, key))
     }
+}
+
+fn random_text() -> Result<String, getrandom::Error> {
+    let mut random = [0; 24];
+    getrandom::fill(&mut random)?;
+    Ok(BASE64_URL_SAFE_NO_PAD.encode(random))
 }
 
 pub fn new_key() -> Result<KeyPair, rcgen::Error> {

@@ -186,8 +186,8 @@ impl Layer {
         }
         match credentials.judge(call.header(header::AUTHORIZATION), call.line.has_certificate(), clock.elapsed()) {
             Verdict::Expired => return Ok(Status::unauthorized().into()),
-            Verdict::NotOurs => {}
-            Verdict::Accepted => {
+            Verdict::NotOurs if !self.stage.is_signed_by_account(call.header(header::AUTHORIZATION)) => {}
+            Verdict::Accepted | Verdict::NotOurs => {
                 call.request.headers_mut().remove(header::AUTHORIZATION);
                 call.request.extensions_mut().insert(wire::Administrator);
             }

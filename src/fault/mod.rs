@@ -17,6 +17,7 @@ mod catalogue;
 pub(crate) mod credentials;
 pub(crate) mod front;
 mod layer;
+mod eks;
 mod live;
 pub(crate) mod object;
 pub(crate) mod rewrite;

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::{Outage, admin::Admin, credentials::Credentials, front::line::Lines, live::Live, target::Target};
-use crate::{clock::Clock, cloud::Cloud, trace::Trace};
+use crate::{clock::Clock, cloud::{Cloud, Identity, Plugin}, trace::Trace};
 
 /// What a new connection meets.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +47,8 @@ pub enum Condition {
     Tool(Option<String>, Misbehaviour),
     /// The outside services whose host fits the pattern.
     Service(String, Outage),
+    /// The subject has no credentials for the cloud itself.
+    LoggedOut,
     KubeconfigMissing,
     KubeconfigOldVersion,
     /// The engine dies at its nth effect: after it if `stored`, and otherwise before.
@@ -84,6 +86,15 @@ impl Stage {
         let (lines, kill, changed, tools, conditions, mirrors) = Default::default();
         let admin = Admin::new(target.clone());
         Self { target, admin, cloud, clock, trace, credentials, lines, kill, changed, tools, conditions, mirrors }
+    }
+
+    /// Whether this is a token that the subject has made from its cloud account's keys.
+    pub(super) fn is_signed_by_account(&self, authorization: &str) -> bool {
+        let Some(Identity::Eks { cluster }) = self.cloud.plugin().and_then(Plugin::identity) else { return false };
+        // A real process signs by the wall clock, which the cluster's may have jumped ahead of.
+        let times = [Some(self.clock.now()), (!self.clock.is_paused()).then(|| Clock::starting_now().now())];
+        let token = authorization.strip_prefix("Bearer ").unwrap_or_default();
+        times.into_iter().flatten().any(|now| self.credentials.cloud_keys.accept(token, cluster, now))
     }
 
     pub fn add_mirror(&self, mirror: &Arc<impl Mirror + 'static>) {

@@ -54,7 +54,11 @@ impl Host for System {
             if let Some(folder) = &program.folder {
                 command.current_dir(folder);
             }
+            let mut warden = warden();
             let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+            if let Some((pipe, id)) = warden.as_mut().and_then(|warden| warden.stdin.as_mut()).zip(child.id()) {
+                let _ = pipe.write_all(format!("{id}\n").as_bytes()).await;
+            }
             let stdin = child.stdin.take();
             let feed = async move {
                 // A program may end without reading it all, and its exit code says how that went.
@@ -63,6 +67,10 @@ impl Host for System {
                 }
             };
             let output = futures::future::join(feed, child.wait_with_output()).await.1?;
+            // Told nothing, it might see its pipe close before it is killed.
+            if let Some(pipe) = warden.as_mut().and_then(|warden| warden.stdin.as_mut()) {
+                let _ = pipe.write_all(b"ended\n").await;
+            }
             Ok(Output { code: output.status.code(), stdout: output.stdout, stderr: output.stderr })
         })
     }
@@ -153,6 +161,14 @@ impl Host for System {
     fn record(&self, event: Event) {
         (self.on_event)(event);
     }
+}
+
+/// A shell that kills a child if this process dies first. An orphan would work on beside the next run, and the kernel
+/// offers no way to ask for this from safe code.
+fn warden() -> Option<tokio::process::Child> {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", r#"read -r child || exit; read -r _ || kill -KILL "$child""#]).env_clear().kill_on_drop(true);
+    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }
 
 /// A child that is being started shares the file for a moment, so closing it would not be enough.

@@ -57,6 +57,11 @@ impl Catalogue {
         self.by_kind.get(&(api_version.into(), kind.into())).map(|index| &self.served[*index].0)
     }
 
+    /// A kind in the version of its group that the server prefers.
+    pub fn in_group(&self, group: &str, kind: &str) -> Option<&Resource> {
+        self.resources().find(|resource| resource.kind == kind && group_of(&resource.api_version) == group)
+    }
+
     /// The kind that kubectl would take `deploy`, `Deployment` or `deployments.apps` for.
     pub fn named(&self, word: &str) -> Option<&Resource> {
         let word = word.to_lowercase();
@@ -172,30 +177,39 @@ impl Step {
                 for_crd.succeeded();
                 return Ok(resource.clone());
             }
-            match catalogue.broken.iter().find(|broken| group_of(broken) == group) {
+            let broken = catalogue.broken.iter().find(|broken| group_of(broken) == group);
+            match broken.map(|broken| api_service_of(broken)).or_else(|| self.registered_for(group)) {
                 _ if !is_fresh => is_fresh = true,
-                Some(broken) => {
-                    let api_service = API_SERVICES.object("", &api_service_of(broken));
-                    let summary = format!("is unavailable, so {described} is not served");
-                    if let Err(problem) = for_backend
-                        .pause(Problem::passing(Cause::ApiserviceUnavailable, summary).about(&api_service))
-                        .await
-                    {
+                Some(name) => {
+                    let api_service = API_SERVICES.object("", &name);
+                    let answers = catalogue.resources().any(|resource| group_of(&resource.api_version) == group);
+                    let problem = match answers && broken.is_none() {
+                        true => Problem::doubtful(Cause::ObjectMissing, format!("answers, but does not serve {described}"))
+                            .advising("Correct the object's kind and apiVersion, or use a backend that serves them."),
+                        false => Problem::passing(Cause::ApiserviceUnavailable, format!("is unavailable, so {described} is not served")),
+                    };
+                    if let Err(problem) = for_backend.pause(problem.about(&api_service)).await {
                         let live = self.glance(&api_service).await.ok().flatten();
                         return Err(problem.shown_by(live.and_then(|live| live.quote_condition("Available"))));
                     }
                 }
                 None => {
-                    for_crd
-                        .pause(Problem::passing(
-                            Cause::CrdNotEstablished,
-                            format!("the cluster does not serve {described}"),
-                        ))
-                        .await?
+                    let summary = format!("the cluster does not serve {described}");
+                    for_crd.pause(Problem::passing(Cause::CrdNotEstablished, summary)).await?
                 }
             }
             catalogue = self.catalogue_newer_than(Some(&catalogue)).await?;
         }
+    }
+
+    /// The APIService by which the plan hands a group to a backend. No CRD is going to serve that group.
+    fn registered_for(&self, group: &str) -> Option<String> {
+        let mut objects = self.run.plan.0.steps.iter().flat_map(|step| step.action.objects());
+        let registers = |object: &&Object| {
+            let spec = &object.value["spec"];
+            object.built_in_kind() == "APIService" && spec["group"] == group && spec["service"].is_object()
+        };
+        objects.find(registers).map(|object| object.name().into())
     }
 
     async fn discover(&self, deadline: Duration) -> Result<Arc<Catalogue>> {

@@ -19,6 +19,7 @@ pub struct Live {
 #[serde(default, rename_all = "camelCase")]
 pub struct Meta {
     pub name: SmolStr,
+    pub namespace: SmolStr,
     pub uid: SmolStr,
     pub resource_version: SmolStr,
     pub generation: i64,
@@ -36,6 +37,7 @@ pub struct Meta {
 #[serde(default)]
 pub struct Writer {
     pub manager: String,
+    pub operation: String,
     pub subresource: String,
     time: Option<SmolStr>,
     /// The fields that are as it left them.

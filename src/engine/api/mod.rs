@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use self::call::{Answer, Call, JSON};
 pub use self::{
     discovery::Catalogue,
-    live::{List, Live, Writer},
+    live::{List, Live, Writer, second_of},
     resource::{Address, Resource},
     watch::{Change, Collection},
 };

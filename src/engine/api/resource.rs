@@ -42,6 +42,7 @@ pub static NODES: Resource = built_in("v1", "Node", "nodes", false);
 pub static PODS: Resource = built_in("v1", "Pod", "pods", true);
 pub static REPLICA_SETS: Resource = built_in("apps/v1", "ReplicaSet", "replicasets", true);
 pub static SECRETS: Resource = built_in("v1", "Secret", "secrets", true);
+pub static SERVICES: Resource = built_in("v1", "Service", "services", true);
 pub static STORAGE_CLASSES: Resource = built_in("storage.k8s.io/v1", "StorageClass", "storageclasses", false);
 pub static VALIDATING_WEBHOOKS: Resource = built_in(
     "admissionregistration.k8s.io/v1",

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::kubeconfig::{Credential, Settings};
+use super::{RECHECK, kubeconfig::{Credential, Login, Settings}};
 use crate::{
     cause::Cause,
     engine::{
@@ -67,6 +67,25 @@ impl Step {
     /// Waits for the cluster, and gives a child tool its own way there.
     pub async fn child_environment(&self) -> Result<ChildEnvironment> {
         self.cluster_id().await?;
+        self.write_for_child().await
+    }
+
+    /// For a program that may or may not use the cluster, and may be the one to write the kubeconfig: it gets its own
+    /// only where the user's would not take it to the engine's cluster.
+    pub async fn child_environment_if_needed(&self) -> Result<Option<ChildEnvironment>> {
+        let connection = &self.run.connection;
+        let Ok(session) = connection.session(RECHECK) else { return Ok(None) };
+        let goes_elsewhere = self.run.options.context.is_some() || connection.state.lock().own.is_some();
+        let is_needed = match &session.settings.login {
+            Login::Plugin(plugin) if goes_elsewhere || plugin.has_stand_in() => {
+                connection.identity(MARGIN, None).await.is_ok() && (goes_elsewhere || plugin.was_missed())
+            }
+            _ => goes_elsewhere,
+        };
+        if is_needed { self.write_for_child().await.map(Some) } else { Ok(None) }
+    }
+
+    async fn write_for_child(&self) -> Result<ChildEnvironment> {
         let number = self.run.children.fetch_add(1, Ordering::Relaxed);
         let folder = self.state().join(CHILDREN).join(number.to_string());
         let files = Arc::new(ChildFiles { host: self.run.host.clone(), folder, is_removed: Mutex::new(false) });

@@ -1,21 +1,22 @@
 //! Credential plugins: programs that a kubeconfig names to get a token or a certificate.
 
-use std::{io, path::Path};
+use std::{io, path::Path, sync::{Arc, atomic::{AtomicBool, Ordering}}};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
 use kube::config::ExecConfig;
 use serde_json::{Value, json};
 
-use super::kubeconfig::{Credential, Server, bearer, invalid};
+use super::{cloud::Issuer, kubeconfig::{Credential, Server, bearer, invalid}};
 use crate::{
-    cause::Cause,
+    cause::{Cause, Class},
     engine::{
+        Policy,
         json::text,
         problem::{Problem, Result},
     },
     host::{Host, Output, Program},
-    period::Period,
+    trace::Event,
 };
 
 const VERSIONS: [&str; 2] = ["client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"];
@@ -35,6 +36,9 @@ const SOURCES: [(&str, &str); 5] = [
 pub struct Plugin {
     program: Program,
     install_hint: Option<String>,
+    issuer: Option<Issuer>,
+    /// Whether it was found missing, so that the issuer has had to do its work.
+    was_missed: AtomicBool,
 }
 
 impl Plugin {
@@ -65,7 +69,8 @@ impl Plugin {
             env: variables.chain([("KUBERNETES_EXEC_INFO".into(), request.to_string())]).collect(),
             ..Program::default()
         };
-        Ok(Self { program, install_hint: exec.install_hint.clone().filter(|hint| !hint.trim().is_empty()) })
+        let install_hint = exec.install_hint.clone().filter(|hint| !hint.trim().is_empty());
+        Ok(Self { issuer: Issuer::replacing(&program), program, install_hint, was_missed: AtomicBool::new(false) })
     }
 
     /// The values of the variables that it is given and that look like credentials. Its errors may quote them.
@@ -74,15 +79,49 @@ impl Plugin {
     }
 
     /// Runs it for a credential, and the time at which that expires.
-    pub async fn run(&self, host: &dyn Host, deadline: Period) -> Result<(Credential, Option<Timestamp>)> {
+    pub async fn run(&self, host: &Arc<dyn Host>, policy: &Policy) -> Result<(Credential, Option<Timestamp>)> {
+        let deadline = policy.exec_timeout;
         let result = match tokio::time::timeout(deadline.0, host.run(&self.program)).await {
             Err(_) => Err(Problem::doubtful(Cause::ExecHangs, format!("did not finish within {deadline}"))),
-            Ok(Err(error)) if error.kind() == io::ErrorKind::NotFound => Err(self.missing()),
+            Ok(Err(error)) if error.kind() == io::ErrorKind::NotFound => self.stand_in(host, policy).await,
             Ok(Err(error)) => Err(Problem::lasting(Cause::ExecFails, format!("cannot be started: {error}"))),
             Ok(Ok(output)) if output.code != Some(0) => Err(failed(&output)),
             Ok(Ok(output)) => read_credential(&output.stdout),
         };
         result.map_err(|problem| problem.about(format!("credential plugin `{}`", self.program.command.display())))
+    }
+
+    /// Whether the engine can do its work.
+    pub fn has_stand_in(&self) -> bool {
+        self.issuer.is_some()
+    }
+
+    pub fn was_missed(&self) -> bool {
+        self.was_missed.load(Ordering::Relaxed)
+    }
+
+    async fn stand_in(&self, host: &Arc<dyn Host>, policy: &Policy) -> Result<(Credential, Option<Timestamp>)> {
+        let issuer = self.issuer.as_ref().filter(|_| policy.cloud_tokens).ok_or_else(|| self.missing())?;
+        let (source, deadline) = (issuer.source(), policy.exec_timeout);
+        let failed = |class, why: String| {
+            Problem::new(Cause::ExecFails, class, format!("is not installed, and the {source} gave no token in its place"))
+                .shown_by([why])
+                .advising("Log in to the cloud again, or install the plugin.")
+        };
+        match tokio::time::timeout(deadline.0, Box::pin(issuer.token(host, &self.program.env))).await {
+            Err(_) => Err(failed(Class::Doubtful, format!("there was no answer within {deadline}"))),
+            Ok(Err(error)) => {
+                Err(failed(if error.is_retryable() { Class::Passing } else { Class::Doubtful }, error.to_string()))
+            }
+            Ok(Ok(None)) => Err(self.missing().shown_by([format!("no {source} were found to use in its place")])),
+            Ok(Ok(Some(token))) => {
+                if !self.was_missed.swap(true, Ordering::Relaxed) {
+                    let detail = format!("`{}` is not installed; using the {source}", self.program.command.display());
+                    host.record(Event::Note { detail });
+                }
+                Ok((Credential { authorization: Some(bearer(&token.value)), certificate: None }, token.expires))
+            }
+        }
     }
 
     fn missing(&self) -> Problem {

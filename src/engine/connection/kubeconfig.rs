@@ -55,7 +55,7 @@ impl Server {
 
 pub enum Login {
     Fixed(Credential),
-    Plugin(Plugin),
+    Plugin(Box<Plugin>),
 }
 
 #[derive(Clone, Default)]
@@ -248,7 +248,7 @@ impl Loader<'_> {
         let credential = Credential { authorization, certificate: chain.zip(key) };
         match (&user.exec, &user.auth_provider) {
             _ if credential.authorization.is_some() || credential.certificate.is_some() => Ok(Login::Fixed(credential)),
-            (Some(exec), _) => Plugin::new(exec, folder, server).map(Login::Plugin),
+            (Some(exec), _) => Plugin::new(exec, folder, server).map(|plugin| Login::Plugin(Box::new(plugin))),
             (None, Some(provider)) => {
                 Err(invalid(format!("uses the auth-provider `{}`, which Kubernetes has dropped", provider.name)))
             }

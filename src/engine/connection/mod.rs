@@ -1,6 +1,7 @@
 //! The way to the cluster: kubeconfig, credential, TLS and HTTP, all through the [`Host`].
 
 mod child;
+mod cloud;
 mod exec;
 mod kubeconfig;
 mod pool;
@@ -211,7 +212,7 @@ impl Connection {
             Login::Fixed(credential) => (credential.clone(), None),
             Login::Plugin(plugin) => {
                 plugin.secrets().for_each(|secret| self.redactor.hide(secret));
-                plugin.run(&*self.host, policy.exec_timeout).await?
+                plugin.run(&self.host, policy).await?
             }
         };
         if let Some((_, token)) =

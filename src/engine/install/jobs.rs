@@ -36,13 +36,32 @@ pub fn stamp(objects: &mut [Object]) {
 
 /// The Jobs that may be deleted as soon as they finish.
 pub fn short_lived<'a>(batch: &[&'a Placed]) -> Vec<&'a Address> {
-    let expiring = batch.iter().filter(|(object, _)| {
-        object.built_in_kind() == "Job" && !object.value["spec"]["ttlSecondsAfterFinished"].is_null()
-    });
+    let expiring = batch.iter().filter(|(object, _)| object.expires());
     expiring.filter_map(|(_, address)| address.as_ref()).collect()
 }
 
 impl Install<'_> {
+    /// Whether it is a Job that has completed as it is, and that the cluster has since deleted.
+    pub(super) async fn is_spent(&self, job: &Object, address: &Address) -> Result<bool> {
+        if !job.expires() {
+            return Ok(false);
+        }
+        let digest = &job.value["metadata"]["annotations"][DIGEST];
+        if let Some(live) = self.step.get(address).await?.filter(|live| live.meta.annotations[DIGEST] == *digest) {
+            if live.has_condition("Complete") {
+                self.step.job_completed(address)?;
+            }
+            if !live.is_being_deleted() {
+                return Ok(false);
+            }
+        }
+        let is_spent = self.step.has_expired(address, text(digest)).await?;
+        if is_spent {
+            self.step.note(&format!("{address} completed earlier and has expired; it runs again only if it is changed"));
+        }
+        Ok(is_spent)
+    }
+
     /// Keeps the engine's own Job if it has completed or is doing well, and replaces it if it has changed or is
     /// failing. One that someone else made is applied like any object.
     pub(super) async fn write_job(&self, job: &Object, address: &Address) -> Result<Applied> {

@@ -1,6 +1,8 @@
 //! Putting a set of objects into the cluster in the order that their kinds call for, and waiting for them.
 
+mod backends;
 mod definitions;
+mod expiry;
 mod fallback;
 mod jobs;
 mod registrations;
@@ -10,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
 
-pub use self::registrations::orphaned_by;
+pub use self::{backends::Unserved, registrations::orphaned_by};
 use super::{
     api::{
         Address, Applied, Catalogue, Propagation, Resource,
@@ -34,6 +36,7 @@ pub struct Install<'a> {
     abandoned: BTreeSet<String>,
     /// The registrations that were not there before.
     made: Mutex<BTreeSet<Address>>,
+    unserved: Mutex<Vec<Unserved>>,
 }
 
 /// An object and its address, which is not known while its kind is not served.
@@ -42,7 +45,7 @@ type Placed = (Object, Option<Address>);
 impl<'a> Install<'a> {
     pub fn new(step: &'a Step, wait: bool, fallbacks: BTreeMap<String, String>) -> Self {
         let fallbacks = if step.policy().fallback_images { fallbacks } else { BTreeMap::new() };
-        Self { step, wait, fallbacks, abandoned: BTreeSet::new(), made: Mutex::default() }
+        Self { step, wait, fallbacks, abandoned: BTreeSet::new(), made: Mutex::default(), unserved: Mutex::default() }
     }
 
     pub async fn run(mut self, mut objects: Vec<Object>) -> Result {
@@ -78,7 +81,8 @@ impl<'a> Install<'a> {
                     self.step.release()
                 }
             })
-            .await
+            .await?;
+        self.await_backends().await
     }
 
     async fn write_in_stages(&self, placed: &[(Stage, Placed)], watcher: &mut Watcher<'_>) -> Result {
@@ -168,6 +172,7 @@ impl<'a> Install<'a> {
             self.made.lock().insert(address.clone());
         }
         let applied = match address.kind() {
+            "Job" if self.is_spent(object, &address).await? => return Ok((index, None)),
             "Job" => self.write_job(object, &address).await,
             _ => self.write(object, &address).await,
         };

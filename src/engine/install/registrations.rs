@@ -1,11 +1,13 @@
 //! APIServices and webhook configurations. One without a backend breaks the cluster for everyone, so they go in late
 //! and come out early.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
+use futures::future::try_join_all;
+use serde_json::Value;
 use tokio::time::{Instant, timeout};
 
-use super::{Install, Placed};
+use super::{Install, Placed, Unserved};
 use crate::{
     cause::Cause,
     engine::{
@@ -38,13 +40,26 @@ impl Install<'_> {
                 && watcher.until(|watcher| held.iter().any(|placed| is_served(watcher, placed)), Some(limit)).await?;
             let due: Vec<&Placed> = held.extract_if(.., |placed| !in_time || is_served(watcher, placed)).collect();
             let unserved = due.iter().filter(|placed| self.wait && !is_served(watcher, placed));
-            for address in unserved.filter_map(|(_, address)| address.as_ref()) {
+            for (object, address) in unserved.filter_map(|(object, address)| Some((object, address.as_ref()?))) {
                 self.step.note(&format!("{address} was registered while its Service had no ready endpoint"));
+                let services = BTreeSet::from_iter(backends(&Value::Null, &object.value["webhooks"]));
+                let each = |(namespace, service)| Unserved { registration: address.clone(), namespace, service };
+                self.unserved.lock().extend(services.into_iter().map(each));
             }
             let targets = self.write_watching(&due, watcher).await?;
             self.watch(watcher, targets);
         }
         Ok(())
+    }
+
+    /// Fails if a webhook is still without its backend. While other steps might bring it, that waits for the run's end.
+    pub(super) async fn await_backends(&self) -> Result {
+        let (unserved, plan) = (std::mem::take(&mut *self.unserved.lock()), &self.step.run.plan.0);
+        if plan.before(&self.step.declared().needs).len() + 1 < plan.steps.len() {
+            self.step.run.unserved.lock().extend(unserved.into_iter().map(|one| (self.step.name().into(), one)));
+            return Ok(());
+        }
+        try_join_all(unserved.iter().map(|one| one.await_backend(self.step))).await.map(drop)
     }
 
     /// Deletes the registrations that this step made, and adds what became of them to its failure.

@@ -13,12 +13,17 @@ const GUESSED: &str = "like-";
 impl Step {
     /// What tells this cluster from every other, also from an earlier one at its address.
     pub async fn cluster_id(&self) -> Result<String> {
-        let is_current = |known: &Cluster| self.run.connection.last_server().as_ref() == Some(&known.server);
-        let cluster = self.run.cluster.get(is_current, self.identify()).await?;
+        let cluster = self.check_cluster().await?;
         if !self.past(|own| own.visited_cluster) {
             self.journal().write(Record::Visit { step: self.name().into() }, Safety::Written)?;
         }
         Ok(cluster.id)
+    }
+
+    /// Fails if the journal is about a cluster that this one is not, and does not replace.
+    pub(in crate::engine) async fn check_cluster(&self) -> Result<Cluster> {
+        let is_current = |known: &Cluster| self.run.connection.last_server().as_ref() == Some(&known.server);
+        self.run.cluster.get(is_current, self.identify()).await
     }
 
     /// Makes the engine, and later runs, use the kubeconfig of a cluster that this step has made.

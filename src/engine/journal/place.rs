@@ -83,12 +83,8 @@ impl Run {
         }
     }
 
-    /// Takes the outputs of earlier runs as known, for an errand on which steps do not give them anew.
-    pub fn recall_outputs(&self, past: &Past) {
-        past.steps.keys().for_each(|step| self.recall_outputs_of(past, step));
-    }
-
-    pub fn recall_outputs_of(&self, past: &Past, step: &str) {
+    /// Takes a step's outputs from an earlier run, where it does not give them anew.
+    pub fn recall_outputs(&self, past: &Past, step: &str) {
         for (key, output) in past.steps.get(step).into_iter().flat_map(|step| &step.outputs) {
             if output.secret {
                 self.redactor.hide(&output.value);

@@ -192,6 +192,12 @@ impl Past {
         }
     }
 
+    /// The objects that a step made, or may have.
+    pub fn claims_of(&self, step: &str) -> Vec<(Name, Claim)> {
+        let own = self.objects.iter().filter(|(_, claim)| claim.step == step);
+        own.map(|(name, claim)| (name.clone(), claim.clone())).collect()
+    }
+
     fn step(&mut self, name: String) -> &mut StepPast {
         self.steps.entry(name).or_default()
     }

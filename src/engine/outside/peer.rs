@@ -1,6 +1,6 @@
 //! One HTTP/1.1 connection to an outside service.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use http::{HeaderValue, Request, Response, StatusCode, header};
@@ -20,6 +20,7 @@ use crate::{
         problem::{Problem, Result},
         step::Step,
     },
+    host::Host,
     input::SIZE_LIMIT,
     period::Period,
     wire::Socket,
@@ -52,17 +53,22 @@ pub fn shown(url: &Url) -> &str {
 impl Peer {
     /// Connects to the server of `url`.
     pub async fn dial(step: &Step, url: &Url) -> Result<Self> {
+        Self::connect(&step.run.host, url, step.policy().connect_timeout).await
+    }
+
+    /// As [`dial`](Self::dial), for what is no step.
+    pub async fn connect(host: &Arc<dyn Host>, url: &Url, limit: Period) -> Result<Self> {
         let name = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        let (authority, limit) = (&url[Position::BeforeHost..Position::AfterPort], step.policy().connect_timeout);
+        let authority = &url[Position::BeforeHost..Position::AfterPort];
         let unreachable =
             |why: String| Problem::passing(Cause::ServiceUnavailable, format!("cannot connect to {authority}: {why}"));
         let late = |_| unreachable(format!("timed out after {limit}"));
-        let connecting = step.host().connect(name, url.port_or_known_default().unwrap_or_default());
+        let connecting = host.connect(name, url.port_or_known_default().unwrap_or_default());
         let mut socket =
             timeout(limit.0, connecting).await.map_err(late)?.map_err(|error| unreachable(error.to_string()))?;
         if url.scheme() == "https" {
             let config =
-                public_tls(&step.run.host).ok_or_else(|| untrusted(authority, "this machine trusts nobody"))?;
+                public_tls(host).ok_or_else(|| untrusted(authority, "this machine trusts nobody"))?;
             let expected = ServerName::try_from(name.to_owned()).map_err(|error| untrusted(authority, error))?;
             let handshake = timeout(limit.0, TlsConnector::from(config).connect(expected, socket)).await;
             socket = Box::new(handshake.map_err(late)?.map_err(|error| {
@@ -72,11 +78,11 @@ impl Peer {
                 }
             })?);
         }
-        Self::over(step, socket, authority.into(), authority.into(), None).await
+        Self::over(&**host, socket, authority.into(), authority.into(), None).await
     }
 
     pub(super) async fn over(
-        step: &Step,
+        host: &dyn Host,
         socket: Box<dyn Socket>,
         authority: String,
         name: String,
@@ -86,7 +92,7 @@ impl Peer {
             .await
             .map_err(|error| Problem::passing(Cause::ServiceUnavailable, format!("cannot talk to {name}: {error}")))?;
         // Its errors reach whoever is waiting on it.
-        step.host().spawn(Box::pin(async { drop(connection.await) }));
+        host.spawn(Box::pin(async { drop(connection.await) }));
         Ok(Self { sender, authority, name, tunnel })
     }
 

@@ -53,7 +53,7 @@ impl Peer {
         let heard = complaint.clone();
         // However it ends, the peer finds its pipe closed.
         step.host().spawn(Box::pin(async move { drop(relay(frames, &mut far_end, &heard).await) }));
-        Self::over(step, Box::new(near_end), format!("localhost:{port}"), name, Some(complaint)).await
+        Self::over(step.host(), Box::new(near_end), format!("localhost:{port}"), name, Some(complaint)).await
     }
 }
 

@@ -58,6 +58,10 @@ impl Action for Apply {
         Box::pin(Install::new(step, self.wait, fallbacks).run(step.fill_objects(&self.objects)))
     }
 
+    fn describe(&self, step: &Step) -> Vec<String> {
+        self.objects.iter().map(|object| step.fill(&format!("apply {}", object.title()))).collect()
+    }
+
     fn objects(&self) -> &[Object] {
         &self.objects
     }

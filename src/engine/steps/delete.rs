@@ -65,6 +65,11 @@ impl Action for Delete {
             Ok(())
         })
     }
+
+    fn describe(&self, step: &Step) -> Vec<String> {
+        let objects = self.objects.iter().map(|object| step.fill(&format!("delete {}", object.title())));
+        objects.chain(reference::describe("delete", &self.references, step)).collect()
+    }
 }
 
 impl Delete {

@@ -26,6 +26,11 @@ pub fn load(words: &[String], loader: &mut Loader) -> std::result::Result<Vec<Re
     words.iter().map(read).collect()
 }
 
+/// A line for each, saying what would be done to it.
+pub fn describe(verb: &str, references: &[Reference], step: &Step) -> Vec<String> {
+    references.iter().map(|Reference { kind, name, .. }| step.fill(&format!("{verb} {kind}/{name}"))).collect()
+}
+
 impl Reference {
     /// Its address, waiting for its kind to be served if need be.
     pub async fn await_address(&self, step: &Step) -> Result<Address> {

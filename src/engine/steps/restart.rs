@@ -64,4 +64,8 @@ impl Action for Restart {
             watcher.finish(|| step.release()).await
         })
     }
+
+    fn describe(&self, step: &Step) -> Vec<String> {
+        reference::describe("restart", &self.0, step)
+    }
 }

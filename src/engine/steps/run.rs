@@ -54,13 +54,22 @@ impl Action for Run {
     fn run<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result> {
         Box::pin(async move {
             let name = step.fill(&self.command[0]);
-            let (program, mut retries) = (self.program(step, &name), Retries::new(step));
+            let (mut program, access) = (self.program(step, &name), step.child_environment_if_needed().await?);
+            // A KUBECONFIG in the step's own `env` is meant.
+            if !self.env.contains_key("KUBECONFIG") {
+                program.env.extend(access.iter().flat_map(|access| access.variables()));
+            }
+            let mut retries = Retries::new(step);
             // Its arguments stay out of the trace, since they may hold secrets that the engine does not know.
             while let Err(problem) = step.effect(format!("run {name}"), self.attempt(step, &program)).await {
                 retries.pause(problem.about(format!("program `{name}`"))).await?;
             }
             Ok(())
         })
+    }
+
+    fn describe(&self, step: &Step) -> Vec<String> {
+        vec![format!("run {}", step.fill(&self.command[0]))]
     }
 }
 

@@ -1,4 +1,4 @@
-//! `secret`: a Secret from inputs and from random values. A generated value is never replaced.
+//! `secret`: a Secret from inputs and from random values. Neither a generated value nor a rotated one is replaced.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ use super::{Action, Loaded};
 use crate::{
     cause::Cause,
     engine::{
-        api::resource::SECRETS,
+        api::{FIELD_MANAGER, Live, resource::SECRETS},
         plan::Loader,
         problem::{Problem, Result},
         retry::Retries,
@@ -36,6 +36,9 @@ pub struct Spec {
     /// Keys that get a random value.
     #[serde(default)]
     generate: OneOrMany,
+    /// Whether `data` is set even where someone else has written another value.
+    #[serde(default)]
+    overwrite: bool,
 }
 
 pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
@@ -51,6 +54,11 @@ pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
 impl Action for Spec {
     fn run<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result> {
         Box::pin(self.ensure(step))
+    }
+
+    fn describe(&self, step: &Step) -> Vec<String> {
+        let keys: Vec<&str> = self.data.keys().chain(&self.generate.0).map(String::as_str).collect();
+        vec![step.fill(&format!("give secret/{} the keys {}", self.name, keys.join(", ")))]
     }
 }
 
@@ -78,8 +86,13 @@ impl Spec {
                 Some(live) => {
                     step.run.redactor.hide_secret(&live["data"], &Value::Null);
                     let absent = generated.iter().filter(|(key, _)| live["data"][**key].is_null());
-                    let data: BTreeMap<_, _> =
-                        given.iter().filter(|(key, value)| live["data"][**key] != **value).chain(absent).collect();
+                    let differing = given.iter().filter(|(key, value)| live["data"][**key] != **value);
+                    let (due, rotated): (Vec<_>, Vec<_>) =
+                        differing.partition(|(key, _)| self.overwrite || !is_rotated(&live, key));
+                    for (key, _) in rotated {
+                        step.note(&format!("{address}: `{key}` was set by someone else, and is left as it is"));
+                    }
+                    let data: BTreeMap<_, _> = due.into_iter().chain(absent).collect();
                     let mut patch = json!({"data": data});
                     let other_type = self.r#type.as_ref().filter(|kind| live["type"] != **kind);
                     if let Some(kind) = other_type {
@@ -99,6 +112,16 @@ impl Spec {
                 .await?;
         }
     }
+}
+
+/// Whether the key's value is another's. The server tracks who wrote each field, so this needs no journal.
+fn is_rotated(secret: &Live, key: &str) -> bool {
+    let (writers, field) = (secret.meta.writers(), format!("f:{key}"));
+    let mut holders = writers.iter().filter(|writer| !writer.fields["f:data"][&field].is_null());
+    // Applying `stringData` changes `data` without taking it over.
+    let is_restated = writers.iter().any(|writer| !writer.fields["f:stringData"][&field].is_null());
+    let is_ours = holders.any(|writer| writer.manager == FIELD_MANAGER && writer.operation == "Update");
+    !secret["data"][key].is_null() && (is_restated || !is_ours)
 }
 
 fn random_value(step: &Step) -> String {

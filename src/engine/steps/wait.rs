@@ -79,6 +79,10 @@ impl Action for Wait {
         })
     }
 
+    fn describe(&self, step: &Step) -> Vec<String> {
+        reference::describe("wait for", &self.references, step)
+    }
+
     fn awaits_others(&self) -> bool {
         true
     }

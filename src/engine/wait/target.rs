@@ -114,6 +114,10 @@ impl Tracked {
     /// Judges it by the latest news. While a feed is being listed, the last verdict stands.
     pub async fn review(&mut self, step: &Step, feeds: &Feeds) -> Result {
         let Some(verdict) = self.judge(step, feeds).await? else { return Ok(()) };
+        let is_started = |job: &Arc<Live>| self.target.address.kind() == "Job" && job["spec"]["suspend"] != true;
+        if matches!((&verdict, &self.target.goal), (Verdict::Done, Goal::Ready)) && self.target.written.as_ref().is_some_and(is_started) {
+            step.job_completed(&self.target.address)?;
+        }
         let now = Instant::now();
         match &verdict {
             Verdict::Ready => drop(self.ready_since.get_or_insert(now)),

@@ -14,7 +14,10 @@ use crate::fault::{
 
 parameters! {
     /// The kubeconfig's credential plugin is not installed.
-    ExecMissing {}
+    ExecMissing {
+        /// Whether the subject has credentials for the cloud itself, from which EKS and GKE tokens can be made.
+        logged_in: bool = true,
+    }
 }
 
 parameters! {
@@ -95,7 +98,26 @@ fn plugin(stage: &Stage, misbehaviour: Misbehaviour) -> Box<dyn Action> {
 
 impl Parameters for ExecMissing {
     fn action(&self, stage: &Stage) -> Box<dyn Action> {
-        plugin(stage, Misbehaviour::Missing)
+        let missing = plugin(stage, Misbehaviour::Missing);
+        if self.logged_in { missing } else { Box::new(LoggedOut(missing)) }
+    }
+}
+
+/// Takes the cloud's credentials away as well.
+struct LoggedOut(Box<dyn Action>);
+
+impl Action for LoggedOut {
+    fn moot(&self, stage: &Stage) -> Option<String> {
+        self.0.moot(stage)
+    }
+
+    fn concerns(&self, call: &Call) -> bool {
+        self.0.concerns(call)
+    }
+
+    fn begin<'a>(&'a self, live: &'a Arc<Live>) -> Staging<'a> {
+        live.stage.impose(Condition::LoggedOut, live);
+        self.0.begin(live)
     }
 }
 
