@@ -13,7 +13,9 @@ use std::{
 use futures::future::BoxFuture;
 use jiff::Timestamp;
 use kubesquall::{
+    Cluster,
     cause::Cause,
+    clock::Clock,
     engine::{self, Options, Plan, Policy, Report},
     host::{Host, Lock, Output, Program, System},
     input::{self, Source},
@@ -64,7 +66,7 @@ impl Machine {
 impl Host for Machine {
     fn now(&self) -> Timestamp {
         let effects = self.events.lock().iter().filter(|event| matches!(event, Event::Effect { .. })).count();
-        Timestamp::UNIX_EPOCH + self.effect_takes * effects as u32
+        Clock::REPLAY_EPOCH + self.effect_takes * effects as u32
     }
 
     fn connect<'a>(&'a self, name: &'a str, port: u16) -> BoxFuture<'a, io::Result<Box<dyn Socket>>> {
@@ -374,4 +376,26 @@ async fn a_secret_that_the_server_quotes_reaches_no_event_or_report() {
     let said = format!("{report:?} {:?}", machine.events.lock());
     assert!(said.contains("saw [redacted] from [redacted]") && said.contains("[redacted] is wrong"), "{said}");
     assert!(!said.contains("sesame") && !said.contains("b3Blbi1"), "{said}");
+}
+
+#[tokio::test]
+async fn in_a_pod_its_own_account_and_namespace_are_used() {
+    let cluster = Cluster::start().await;
+    let listener = cluster.listen().await.unwrap();
+    let config: Value = input::load(listener.kubeconfig()).unwrap();
+    let authority = config["clusters"][0]["cluster"]["certificate-authority-data"].as_str().unwrap();
+    let authority = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, authority).unwrap();
+    let token = config["users"][0]["user"]["token"].as_str().unwrap();
+    let files = Mutex::new(vec![
+        ("/var/run/secrets/kubernetes.io/serviceaccount/ca.crt", String::from_utf8(authority).unwrap()),
+        ("/var/run/secrets/kubernetes.io/serviceaccount/token", format!("{token}\n")),
+        ("/var/run/secrets/kubernetes.io/serviceaccount/namespace", "kube-public".into()),
+    ]);
+    let port = listener.address().port().to_string().leak();
+    let variables = vec![("HOME", "/home"), ("KUBERNETES_SERVICE_HOST", "127.0.0.1"), ("KUBERNETES_SERVICE_PORT", port)];
+    let pod = Machine { files, variables, ..Machine::new(&MockServer::start().await, json!({})) };
+    let report = run(&Arc::new(pod), "{retry-limit: 0s, kubeconfig-wait: 0s}").await;
+    assert!(report.succeeded(), "{report}");
+    let write = cluster.trace().requests().into_iter().find(|sent| sent.writes).unwrap();
+    assert_eq!(write.info.namespace, "kube-public");
 }

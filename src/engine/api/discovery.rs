@@ -14,7 +14,7 @@ use serde_json::Value;
 use smol_str::SmolStr;
 
 use super::{
-    Address, Resource,
+    Address, Live, Resource,
     call::Call,
     resource::{API_SERVICES, api_service_of, group_of, is_built_in, root_of},
 };
@@ -182,9 +182,9 @@ impl Step {
                 _ if !is_fresh => is_fresh = true,
                 Some(name) => {
                     let api_service = API_SERVICES.object("", &name);
-                    let answers = catalogue.resources().any(|resource| group_of(&resource.api_version) == group);
-                    let problem = match answers && broken.is_none() {
-                        true => Problem::doubtful(Cause::ObjectMissing, format!("answers, but does not serve {described}"))
+                    let is_available = |live: Option<Live>| live.is_some_and(|live| live.has_condition("Available"));
+                    let problem = match broken.is_none() && self.glance(&api_service).await.is_ok_and(is_available) {
+                        true => Problem::doubtful(Cause::ObjectMissing, format!("is available, but does not serve {described}"))
                             .advising("Correct the object's kind and apiVersion, or use a backend that serves them."),
                         false => Problem::passing(Cause::ApiserviceUnavailable, format!("is unavailable, so {described} is not served")),
                     };
