@@ -33,7 +33,7 @@ impl Folder {
     pub fn path(&self, state: &Path) -> PathBuf {
         match self {
             Self::Disk(folder) => absolute(folder),
-            Self::BuiltIn { .. } => state.join("plan"),
+            Self::BuiltIn { .. } => state.join("built-in-plan"),
         }
     }
 

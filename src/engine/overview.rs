@@ -46,7 +46,7 @@ pub struct Standing {
 }
 
 /// Looks at a plan and its journal. It writes nothing, runs nothing and makes no connection.
-pub fn look(host: Arc<dyn Host>, plan: &Plan, options: &Options, view: View) -> Result<Overview, Box<Failure>> {
+pub async fn look(host: Arc<dyn Host>, plan: &Plan, options: &Options, view: View) -> Result<Overview, Box<Failure>> {
     let run = Run::new(host, plan, options, Errand::Look);
     let trouble = run.gather_inputs();
     let journal = if view == View::DryRun { run.open_journal() } else { run.recall_last_run() };

@@ -28,7 +28,7 @@ use crate::{
 };
 
 /// The folder of them all, within the run's state.
-pub const CHILDREN: &str = "children";
+pub const CHILDREN: &str = "child-kubeconfigs";
 
 /// client-go reads a token file again each minute, so the token in it must always have longer than that to live.
 const MARGIN: SignedDuration = SignedDuration::from_mins(3);

@@ -129,9 +129,7 @@ impl Connection {
     /// Goes by this kubeconfig and its current context from now on.
     pub fn use_kubeconfig(&self, path: &Path) {
         let mut state = self.state.lock();
-        if state.own.replace(path.into()).as_deref() != Some(path) {
-            state.session = None;
-        }
+        (state.own, state.session) = (Some(path.into()), None);
     }
 
     /// Makes the next request open a new connection.
