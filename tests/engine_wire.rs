@@ -392,7 +392,8 @@ async fn in_a_pod_its_own_account_and_namespace_are_used() {
         ("/var/run/secrets/kubernetes.io/serviceaccount/namespace", "kube-public".into()),
     ]);
     let port = listener.address().port().to_string().leak();
-    let variables = vec![("HOME", "/home"), ("KUBERNETES_SERVICE_HOST", "127.0.0.1"), ("KUBERNETES_SERVICE_PORT", port)];
+    let variables =
+        vec![("HOME", "/home"), ("KUBERNETES_SERVICE_HOST", "127.0.0.1"), ("KUBERNETES_SERVICE_PORT", port)];
     let pod = Machine { files, variables, ..Machine::new(&MockServer::start().await, json!({})) };
     let report = run(&Arc::new(pod), "{retry-limit: 0s, kubeconfig-wait: 0s}").await;
     assert!(report.succeeded(), "{report}");

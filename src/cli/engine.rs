@@ -111,7 +111,8 @@ impl Bootstrap {
         };
         let runtime = tokio::runtime::Builder::new_current_thread().build()?;
         let overview = runtime.block_on(engine::look(Arc::new(System::new(drop)), &plan, &options, view));
-        let overview = overview.map_err(|failure| Stop { code: FAILED, message: failure.to_string().trim_end().into() })?;
+        let overview =
+            overview.map_err(|failure| Stop { code: FAILED, message: failure.to_string().trim_end().into() })?;
         if view == View::Destroy && overview.steps.is_empty() {
             show("nothing to destroy: no journal shows that this plan has made anything for this cluster\n")?;
         } else if view == View::Destroy && !self.dry_run {

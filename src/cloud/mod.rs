@@ -101,7 +101,9 @@ impl Plugin {
     pub(crate) fn identity(&self) -> Option<Identity<'_>> {
         let names_cluster = |pair: &&[String]| ["--cluster-name", "--cluster-id", "-i"].contains(&&*pair[0]);
         match &*self.command {
-            "aws" | "aws-iam-authenticator" => Some(Identity::Eks { cluster: &self.args.windows(2).find(names_cluster)?[1] }),
+            "aws" | "aws-iam-authenticator" => {
+                Some(Identity::Eks { cluster: &self.args.windows(2).find(names_cluster)?[1] })
+            }
             "gke-gcloud-auth-plugin" => Some(Identity::Gke),
             _ => None,
         }

@@ -40,7 +40,8 @@ pub fn variables(stage: &Stage) -> Vec<(&'static str, String)> {
 pub fn command_variables(stage: &Stage) -> io::Result<Vec<(&'static str, String)>> {
     let mut variables = variables(stage);
     if let Some(Identity::Gke) = identity(stage) {
-        variables.push(("CLOUDSDK_AUTH_ACCESS_TOKEN", stage.credentials.issue_token("", None).map_err(io::Error::other)?));
+        variables
+            .push(("CLOUDSDK_AUTH_ACCESS_TOKEN", stage.credentials.issue_token("", None).map_err(io::Error::other)?));
     }
     Ok(variables)
 }

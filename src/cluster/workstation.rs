@@ -160,7 +160,10 @@ impl Host for Workstation {
         match name {
             "HOME" => Some(HOME.into()),
             "KUBECONFIG" => Some(KUBECONFIG.into()),
-            _ => account::variables(&self.layer.stage).into_iter().find(|(known, _)| *known == name).map(|(_, value)| value),
+            _ => account::variables(&self.layer.stage)
+                .into_iter()
+                .find(|(known, _)| *known == name)
+                .map(|(_, value)| value),
         }
     }
 

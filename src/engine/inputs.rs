@@ -78,7 +78,9 @@ impl Run {
         let (mut given, file_trouble) = self.given_inputs();
         let (mut known, mut troubles) = (self.inputs.lock(), Vec::from_iter(file_trouble.clone()));
         for (name, declaration) in &self.plan.0.inputs {
-            let given = given.remove(name).map(|value| declaration.as_path(&value).map_or(value, |path| path.display().to_string()));
+            let given = given
+                .remove(name)
+                .map(|value| declaration.as_path(&value).map_or(value, |path| path.display().to_string()));
             // A file that does not parse may be hiding a value that is meant to replace the default.
             let default = declaration.default.clone().filter(|_| file_trouble.is_none());
             let Some(value) = given.or(default).filter(|_| !known.contains_key(name)) else { continue };

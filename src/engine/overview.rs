@@ -81,7 +81,10 @@ pub async fn look(host: Arc<dyn Host>, plan: &Plan, options: &Options, view: Vie
 fn status(step: &Step, is_in_use: bool) -> (String, Vec<String>) {
     let Some(StepPast { end, unfinished, .. }) = step.past(|own| Some(own.clone())) else {
         let is_passed_over = step.run.applies(step.declared()) == Some(false);
-        return (if is_passed_over { "not needed: its `when` does not hold" } else { "not started" }.into(), Vec::new());
+        return (
+            if is_passed_over { "not needed: its `when` does not hold" } else { "not started" }.into(),
+            Vec::new(),
+        );
     };
     let Some(end) = end else {
         let unfinished = unfinished.values().map(|what| format!("begun, and not known to have ended: {what}"));
@@ -117,7 +120,8 @@ fn intention(step: &Step) -> (String, Vec<String>) {
 }
 
 fn remains(journal: &Journal, name: &str) -> Option<(String, Vec<String>)> {
-    let (claims, acted_outside) = journal.past(|past| Some((past.claims_of(name), past.steps.get(name)?.acted_outside)))?;
+    let (claims, acted_outside) =
+        journal.past(|past| Some((past.claims_of(name), past.steps.get(name)?.acted_outside)))?;
     let outside = acted_outside.then(|| "take back what it made outside the cluster, if its kind can".to_owned());
     let objects = claims.iter().map(|(object, claim)| {
         format!("delete {object}{}", if claim.uid.is_some() { "" } else { ", if the plan made it" })

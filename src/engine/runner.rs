@@ -147,7 +147,11 @@ async fn run_step(step: Step, turn: Turn) -> Outcome {
     match &result {
         Ok(()) => {
             let has_cluster = step.declared().once && step.run.connection.server().is_some();
-            let cluster = if has_cluster { Some(step.check_cluster().await.map(|found| found.id).unwrap_or_default()) } else { None };
+            let cluster = if has_cluster {
+                Some(step.check_cluster().await.map(|found| found.id).unwrap_or_default())
+            } else {
+                None
+            };
             step.journal_end(StepState::Done, "", began.elapsed(), cluster);
         }
         Err(problem) => step.journal_end(state_after(problem), &problem.to_string(), began.elapsed(), None),

@@ -39,7 +39,9 @@ impl Keys {
     }
 
     fn check(&self, token: &str, cluster: &str, now: Timestamp) -> Option<bool> {
-        let url = Url::parse(&String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(token.strip_prefix(PREFIX)?).ok()?).ok()?).ok()?;
+        let url =
+            Url::parse(&String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(token.strip_prefix(PREFIX)?).ok()?).ok()?)
+                .ok()?;
         let host = url.host_str()?;
         let region = match host {
             "sts.amazonaws.com" => "us-east-1",
@@ -59,7 +61,9 @@ impl Keys {
         let (pairs, headers) = (pairs.collect::<Vec<_>>().join("&"), "host;x-k8s-aws-id");
         let call = format!("GET\n/\n{pairs}\nhost:{host}\nx-k8s-aws-id:{cluster}\n\n{headers}\n{}", sha256(""));
         let signed = format!("AWS4-HMAC-SHA256\n{date}\n{scope}\n{}", sha256(&call));
-        let chain = |key: Vec<u8>, part: &str| hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec();
+        let chain = |key: Vec<u8>, part: &str| {
+            hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()
+        };
         let expected = scope.split('/').chain([&*signed]).fold(format!("AWS4{}", self.secret).into_bytes(), chain);
         Some(
             hex(&expected) == signature

@@ -10,7 +10,11 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::{Outage, admin::Admin, credentials::Credentials, front::line::Lines, live::Live, target::Target};
-use crate::{clock::Clock, cloud::{Cloud, Identity, Plugin}, trace::Trace};
+use crate::{
+    clock::Clock,
+    cloud::{Cloud, Identity, Plugin},
+    trace::Trace,
+};
 
 /// What a new connection meets.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -13,7 +13,11 @@ const PLAN: &str = "steps: [{name: login, secret: {name: login, generate: passwo
 #[case(json!({"tls-server-name": "kubernetes.default"}), 0, "")]
 #[case(json!({"tls-server-name": "other.example.test"}), 1, "tls-wrong-name")]
 #[case(json!({"insecure-skip-tls-verify": true, "certificate-authority-data": null}), 0, "")]
-fn a_certificate_for_another_name_needs_that_name_or_no_check(#[case] more: Value, #[case] code: i32, #[case] cause: &str) {
+fn a_certificate_for_another_name_needs_that_name_or_no_check(
+    #[case] more: Value,
+    #[case] code: i32,
+    #[case] cause: &str,
+) {
     let site = Site::new(PLAN);
     site.inject("tls-wrong-name");
     site.edit_kubeconfig(|config| json_patch::merge(&mut config["clusters"][0]["cluster"], &more));
@@ -26,8 +30,10 @@ fn a_plugin_may_give_a_client_certificate() {
     let version = "client.authentication.k8s.io/v1";
     site.edit_kubeconfig(|config| {
         let user = &mut config["users"][0]["user"];
-        let pem = |field: &str| String::from_utf8(BASE64_STANDARD.decode(user[field].as_str().unwrap()).unwrap()).unwrap();
-        let status = json!({"clientCertificateData": pem("client-certificate-data"), "clientKeyData": pem("client-key-data")});
+        let pem =
+            |field: &str| String::from_utf8(BASE64_STANDARD.decode(user[field].as_str().unwrap()).unwrap()).unwrap();
+        let status =
+            json!({"clientCertificateData": pem("client-certificate-data"), "clientKeyData": pem("client-key-data")});
         site.save("credential", &json!({"apiVersion": version, "status": status}).to_string());
         *user = json!({"exec": {"apiVersion": version, "command": "cat", "args": [site.path("credential")]}});
     });
@@ -40,12 +46,14 @@ fn a_plugin_may_give_a_client_certificate() {
 #[ignore = "needs 20 seconds on the wall clock"]
 fn a_childs_token_is_renewed_while_it_runs() {
     let watch = r#"t=$(dirname "$KUBECONFIG")/token; a=$(cat "$t"); while [ "$a" = "$(cat "$t")" ]; do sleep 1; done"#;
-    let site = Site::new(&json!({"steps": [{"name": "long", "timeout": "50s", "run": ["sh", "-c", watch]}]}).to_string());
+    let site =
+        Site::new(&json!({"steps": [{"name": "long", "timeout": "50s", "run": ["sh", "-c", watch]}]}).to_string());
     let version = "client.authentication.k8s.io/v1";
     let print = r#"printf '{"apiVersion": "%s", "status": {"token": "token-%s", "expirationTimestamp": "%s"}}' \
         "$0" $$ "$(date -u -d '190 seconds' +%FT%TZ)""#;
     site.edit_kubeconfig(|config| {
-        config["users"][0]["user"] = json!({"exec": {"apiVersion": version, "command": "sh", "args": ["-c", print, version]}});
+        config["users"][0]["user"] =
+            json!({"exec": {"apiVersion": version, "command": "sh", "args": ["-c", print, version]}});
     });
     site.bootstrap("--context kubesquall").assert(0, &[]);
 }

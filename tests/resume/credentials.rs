@@ -52,7 +52,8 @@ async fn token(server: &MockServer) -> Option<String> {
 }
 
 async fn signed_call(server: &MockServer) -> (Url, BTreeMap<String, String>) {
-    let inside = BASE64_URL_SAFE_NO_PAD.decode(token(server).await.unwrap().strip_prefix("k8s-aws-v1.").unwrap()).unwrap();
+    let inside =
+        BASE64_URL_SAFE_NO_PAD.decode(token(server).await.unwrap().strip_prefix("k8s-aws-v1.").unwrap()).unwrap();
     let url = Url::parse(&String::from_utf8(inside).unwrap()).unwrap();
     (url.clone(), url.query_pairs().into_owned().collect())
 }
@@ -63,7 +64,12 @@ async fn signed_call(server: &MockServer) -> (Url, BTreeMap<String, String>) {
 #[case("aws-iam-authenticator token -i shop", json!([{"name": "AWS_REGION", "value": "cn-north-1"}]), "FROMENVIRONMENT", "cn-north-1.amazonaws.com.cn")]
 #[case("aws eks get-token --cluster-name shop", json!([{"name": "AWS_PROFILE", "value": "work"}, {"name": "AWS_ACCESS_KEY_ID", "value": ""}]), "FROMPROFILE", "ap-south-1.amazonaws.com")]
 #[tokio::test]
-async fn an_eks_token_follows_the_plugins_arguments(#[case] plugin: &str, #[case] env: Value, #[case] key: &str, #[case] host: &str) {
+async fn an_eks_token_follows_the_plugins_arguments(
+    #[case] plugin: &str,
+    #[case] env: Value,
+    #[case] key: &str,
+    #[case] host: &str,
+) {
     let server = MockServer::start().await;
     let files = [(".aws/credentials", PROFILES), (".aws/config", "[profile work]\nregion = ap-south-1\n")];
     apply(&server, plugin, env, &KEYS, &files).assert(1, &["using the AWS credentials"]);
@@ -105,7 +111,8 @@ async fn no_other_identity_is_tried(#[case] plugin: &str, #[case] variables: &[(
 }
 
 async fn google() -> MockServer {
-    let (server, granted) = (MockServer::start().await, json!({"access_token": "granted", "expires_in": 3599, "token_type": "Bearer"}));
+    let (server, granted) =
+        (MockServer::start().await, json!({"access_token": "granted", "expires_in": 3599, "token_type": "Bearer"}));
     Mock::given(any()).respond_with(ResponseTemplate::new(200).set_body_json(granted)).mount(&server).await;
     server
 }
@@ -122,9 +129,12 @@ async fn a_service_accounts_key_is_exchanged_for_a_gke_token() {
 
     let form = request_to(&server, "/token").await.unwrap().body;
     let (_, assertion) = form_urlencoded::parse(&form).find(|(name, _)| name == "assertion").unwrap();
-    let ((signed, signature), decode) = (assertion.rsplit_once('.').unwrap(), |part| BASE64_URL_SAFE_NO_PAD.decode(part).unwrap());
+    let ((signed, signature), decode) =
+        (assertion.rsplit_once('.').unwrap(), |part| BASE64_URL_SAFE_NO_PAD.decode(part).unwrap());
     let pair = RsaKeyPair::from_pkcs8(key).unwrap();
-    UnparsedPublicKey::new(&RSA_PKCS1_2048_8192_SHA256, pair.public_key()).verify(signed.as_bytes(), &decode(signature)).unwrap();
+    UnparsedPublicKey::new(&RSA_PKCS1_2048_8192_SHA256, pair.public_key())
+        .verify(signed.as_bytes(), &decode(signature))
+        .unwrap();
     let claims: Value = serde_json::from_slice(&decode(signed.split_once('.').unwrap().1)).unwrap();
     assert!(claims["scope"].as_str().unwrap().contains("userinfo.email"), "{claims}");
 }
@@ -157,7 +167,8 @@ fn the_simulated_cloud_takes_only_its_own_account(#[case] cloud: &str, #[case] c
 #[test]
 fn a_child_gets_a_private_kubeconfig_without_the_plugin_for_as_long_as_it_runs() {
     let keep = r#"echo "$KUBECONFIG" >path; cp -p "$KUBECONFIG" "$(dirname "$KUBECONFIG")/token" ."#;
-    let folder = Folder::with(&[("plan.yaml", &json!({"steps": [{"name": "a", "run": ["sh", "-c", keep]}]}).to_string())]);
+    let folder =
+        Folder::with(&[("plan.yaml", &json!({"steps": [{"name": "a", "run": ["sh", "-c", keep]}]}).to_string())]);
     without_plugin(&folder, "aws", &format!("'{PROGRAM}' bootstrap plan.yaml --state state")).assert(0, &[]);
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
     assert!(read("token").starts_with("k8s-aws-v1.") && !read("kubeconfig").contains("\"exec\""));

@@ -110,7 +110,10 @@ fn on_a_full_disk_nothing_is_written_unrecorded_and_a_rerun_goes_on() {
     let site = Site::new(&settings(40));
     let (plain, mut cramped) = (site.command(STATE), Command::new("sh"));
     // A limit on the size of files cuts a write short, as a full disk does.
-    cramped.args(["-c", r#"trap '' XFSZ; ulimit -f 1; exec "$@""#, "sh"]).arg(plain.get_program()).args(plain.get_args());
+    cramped
+        .args(["-c", r#"trap '' XFSZ; ulimit -f 1; exec "$@""#, "sh"])
+        .arg(plain.get_program())
+        .args(plain.get_args());
     cramped.current_dir(site.folder.path()).env("KUBECONFIG", site.path("kubeconfig"));
     finish(&mut cramped).assert(1, &["journal-unusable", "cannot be written", "Make room"]);
     assert_eq!(site.writes(), [""; 0]);

@@ -37,10 +37,22 @@ fn an_output_that_is_never_given_stops_the_step_that_uses_it() {
 }
 
 #[rstest]
-#[case("steps:\n- {name: a, run: [a]}\n- {name: b, run: ['${steps.a.out}']}", "plan.yaml:3", "not a step that this one needs")]
+#[case(
+    "steps:\n- {name: a, run: [a]}\n- {name: b, run: ['${steps.a.out}']}",
+    "plan.yaml:3",
+    "not a step that this one needs"
+)]
 #[case("steps:\n- {name: a, run: ['${plan.stat}']}", "plan.yaml:2", "did you mean `state`")]
-#[case("values: {default: {dns: a}}\nsteps:\n- {name: a, run: ['${values.dsn}']}", "plan.yaml:3", "unknown value `dsn`")]
-#[case("inputs: {c: }\nvalues:\n  by: c\n  aws: {dns: a}\nsteps: [{name: a, run: [a]}]", "plan.yaml:4", "no value under `default`")]
+#[case(
+    "values: {default: {dns: a}}\nsteps:\n- {name: a, run: ['${values.dsn}']}",
+    "plan.yaml:3",
+    "unknown value `dsn`"
+)]
+#[case(
+    "inputs: {c: }\nvalues:\n  by: c\n  aws: {dns: a}\nsteps: [{name: a, run: [a]}]",
+    "plan.yaml:4",
+    "no value under `default`"
+)]
 #[case("values:\n  default: {a: '${values.a}'}\nsteps: [{name: a, run: [a]}]", "plan.yaml:2", "another value")]
 #[case("steps:\n- name: a\n  when: {text: a}\n  run: [a]", "plan.yaml:3", "exactly one of `is` and `is-not`")]
 #[case("steps:\n- name: a\n  apply: []", "plan.yaml:3", "at least one object")]

@@ -77,7 +77,8 @@ impl Site {
     /// Runs the plan until an injected `subject-killed` strikes, and kills it there.
     pub fn bootstrap_until_killed(&self, flags: &str) {
         let mut child = self.command(flags).stderr(std::process::Stdio::null()).spawn().unwrap();
-        let struck = self.runtime.block_on(async { tokio::time::timeout(Duration::from_secs(60), self.cluster.killed()).await });
+        let struck =
+            self.runtime.block_on(async { tokio::time::timeout(Duration::from_secs(60), self.cluster.killed()).await });
         child.kill().unwrap();
         child.wait().unwrap();
         struck.expect("the fault strikes");
@@ -116,5 +117,8 @@ pub fn config_map_path(namespace: &str, name: &str) -> String {
 
 #[track_caller]
 pub fn eventually(holds: impl Fn() -> bool) {
-    assert!((0..3000).any(|_| holds() || { thread::sleep(Duration::from_millis(20)); false }));
+    assert!((0..3000).any(|_| holds() || {
+        thread::sleep(Duration::from_millis(20));
+        false
+    }));
 }

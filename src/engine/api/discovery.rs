@@ -184,9 +184,15 @@ impl Step {
                     let api_service = API_SERVICES.object("", &name);
                     let is_available = |live: Option<Live>| live.is_some_and(|live| live.has_condition("Available"));
                     let problem = match broken.is_none() && self.glance(&api_service).await.is_ok_and(is_available) {
-                        true => Problem::doubtful(Cause::ObjectMissing, format!("is available, but does not serve {described}"))
-                            .advising("Correct the object's kind and apiVersion, or use a backend that serves them."),
-                        false => Problem::passing(Cause::ApiserviceUnavailable, format!("is unavailable, so {described} is not served")),
+                        true => Problem::doubtful(
+                            Cause::ObjectMissing,
+                            format!("is available, but does not serve {described}"),
+                        )
+                        .advising("Correct the object's kind and apiVersion, or use a backend that serves them."),
+                        false => Problem::passing(
+                            Cause::ApiserviceUnavailable,
+                            format!("is unavailable, so {described} is not served"),
+                        ),
                     };
                     if let Err(problem) = for_backend.pause(problem.about(&api_service)).await {
                         let live = self.glance(&api_service).await.ok().flatten();

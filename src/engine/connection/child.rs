@@ -16,7 +16,10 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{RECHECK, kubeconfig::{Credential, Login, Settings}};
+use super::{
+    RECHECK,
+    kubeconfig::{Credential, Login, Settings},
+};
 use crate::{
     cause::Cause,
     engine::{

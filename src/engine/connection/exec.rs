@@ -1,13 +1,23 @@
 //! Credential plugins: programs that a kubeconfig names to get a token or a certificate.
 
-use std::{io, path::Path, sync::{Arc, atomic::{AtomicBool, Ordering}}};
+use std::{
+    io,
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
 use kube::config::ExecConfig;
 use serde_json::{Value, json};
 
-use super::{cloud::Issuer, kubeconfig::{Credential, Server, bearer, invalid}};
+use super::{
+    cloud::Issuer,
+    kubeconfig::{Credential, Server, bearer, invalid},
+};
 use crate::{
     cause::{Cause, Class},
     engine::{
@@ -104,9 +114,13 @@ impl Plugin {
         let issuer = self.issuer.as_ref().filter(|_| policy.cloud_tokens).ok_or_else(|| self.missing())?;
         let (source, deadline) = (issuer.source(), policy.exec_timeout);
         let failed = |class, why: String| {
-            Problem::new(Cause::ExecFails, class, format!("is not installed, and the {source} gave no token in its place"))
-                .shown_by([why])
-                .advising("Log in to the cloud again, or install the plugin.")
+            Problem::new(
+                Cause::ExecFails,
+                class,
+                format!("is not installed, and the {source} gave no token in its place"),
+            )
+            .shown_by([why])
+            .advising("Log in to the cloud again, or install the plugin.")
         };
         match tokio::time::timeout(deadline.0, Box::pin(issuer.token(host, &self.program.env))).await {
             Err(_) => Err(failed(Class::Doubtful, format!("there was no answer within {deadline}"))),

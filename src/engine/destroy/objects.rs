@@ -45,7 +45,12 @@ pub async fn remove(step: &Step, maker: &str) -> Result {
 }
 
 /// None if its kind is gone, or goes with a broken APIService that is among `fellows`.
-async fn address_of(step: &Step, served: &Catalogue, object: &Name, fellows: &[(Name, Claim)]) -> Result<Option<Address>> {
+async fn address_of(
+    step: &Step,
+    served: &Catalogue,
+    object: &Name,
+    fellows: &[(Name, Claim)],
+) -> Result<Option<Address>> {
     let [group, kind, namespace, name] = object.parts();
     let registers = |(fellow, _): &(Name, Claim)| {
         let [_, kind, _, name] = fellow.parts();
@@ -100,7 +105,9 @@ async fn stranger_in(step: &Step, address: &Address, live: &Live) -> Result<Opti
         };
         for held in held {
             let place = kind.object(&held.meta.namespace, &held.meta.name);
-            let is_ours = step.journal().past(|past| past.objects.get(&Name::of(&place)).is_some_and(|claim| claim.covers(&held)));
+            let is_ours = step
+                .journal()
+                .past(|past| past.objects.get(&Name::of(&place)).is_some_and(|claim| claim.covers(&held)));
             let goes_anyway = held.is_being_deleted() || !items(&held.meta.owner_references).is_empty();
             if !is_ours && !goes_anyway && !FURNITURE.contains(&(place.kind(), &place.name)) {
                 return Ok(Some(place));

@@ -43,7 +43,8 @@ impl Step {
 
     /// Puts on record that a Job has completed, if it is one that expires.
     pub fn job_completed(&self, address: &Address) -> Result {
-        self.recall(&key(address)).map_or(Ok(()), |start| self.remember(&key(address), &Start { completed: true, ..start }))
+        self.recall(&key(address))
+            .map_or(Ok(()), |start| self.remember(&key(address), &Start { completed: true, ..start }))
     }
 
     /// It may have ended while no run was watching. Its events outlive it, usually by an hour.

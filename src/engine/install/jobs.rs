@@ -57,7 +57,8 @@ impl Install<'_> {
         }
         let is_spent = self.step.has_expired(address, text(digest)).await?;
         if is_spent {
-            self.step.note(&format!("{address} completed earlier and has expired; it runs again only if it is changed"));
+            self.step
+                .note(&format!("{address} completed earlier and has expired; it runs again only if it is changed"));
         }
         Ok(is_spent)
     }

@@ -67,8 +67,7 @@ impl Peer {
         let mut socket =
             timeout(limit.0, connecting).await.map_err(late)?.map_err(|error| unreachable(error.to_string()))?;
         if url.scheme() == "https" {
-            let config =
-                public_tls(host).ok_or_else(|| untrusted(authority, "this machine trusts nobody"))?;
+            let config = public_tls(host).ok_or_else(|| untrusted(authority, "this machine trusts nobody"))?;
             let expected = ServerName::try_from(name.to_owned()).map_err(|error| untrusted(authority, error))?;
             let handshake = timeout(limit.0, TlsConnector::from(config).connect(expected, socket)).await;
             socket = Box::new(handshake.map_err(late)?.map_err(|error| {

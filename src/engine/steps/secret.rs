@@ -14,7 +14,10 @@ use super::{Action, Loaded};
 use crate::{
     cause::Cause,
     engine::{
-        api::{FIELD_MANAGER, Live, resource::{NAMESPACES, SECRETS}},
+        api::{
+            FIELD_MANAGER, Live,
+            resource::{NAMESPACES, SECRETS},
+        },
         plan::Loader,
         problem::{Problem, Result},
         retry::Retries,
@@ -119,7 +122,8 @@ impl Secret {
                     let data: BTreeMap<_, _> = given.iter().chain(&generated).collect();
                     let kind = self.r#type.as_deref().unwrap_or("Opaque");
                     let metadata = json!({"name": address.name, "labels": labels});
-                    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": kind, "data": data});
+                    let secret =
+                        json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": kind, "data": data});
                     step.create(&address, &secret).await?
                 }
                 Some(live) if live.is_being_deleted() => false,

@@ -115,7 +115,9 @@ impl Tracked {
     pub async fn review(&mut self, step: &Step, feeds: &Feeds) -> Result {
         let Some(verdict) = self.judge(step, feeds).await? else { return Ok(()) };
         let is_started = |job: &Arc<Live>| self.target.address.kind() == "Job" && job["spec"]["suspend"] != true;
-        if matches!((&verdict, &self.target.goal), (Verdict::Done, Goal::Ready)) && self.target.written.as_ref().is_some_and(is_started) {
+        if matches!((&verdict, &self.target.goal), (Verdict::Done, Goal::Ready))
+            && self.target.written.as_ref().is_some_and(is_started)
+        {
             step.job_completed(&self.target.address)?;
         }
         let now = Instant::now();

@@ -64,11 +64,13 @@ impl Request {
             credential = self.assume(context, role, &credential, &region).await?;
         }
         let domain = if region.starts_with("cn-") { "amazonaws.com.cn" } else { "amazonaws.com" };
-        let call = http::Request::get(format!("https://sts.{region}.{domain}/?Action=GetCallerIdentity&Version=2011-06-15"))
-            .header("x-k8s-aws-id", &self.cluster)
-            .extension(PayloadHash::new(EMPTY_STRING_SHA256)?);
+        let call =
+            http::Request::get(format!("https://sts.{region}.{domain}/?Action=GetCallerIdentity&Version=2011-06-15"))
+                .header("x-k8s-aws-id", &self.cluster)
+                .extension(PayloadHash::new(EMPTY_STRING_SHA256)?);
         let (mut call, ()) = call.body(())?.into_parts();
-        let signer = RequestSigner::new("sts", &region).with_time(reqsign_core::time::Timestamp::from_second(now.as_second())?);
+        let signer =
+            RequestSigner::new("sts", &region).with_time(reqsign_core::time::Timestamp::from_second(now.as_second())?);
         signer.sign_request(context, &mut call, Some(&credential), Some(STATED_LIFETIME)).await?;
         let session_ends = credential.expires_in.and_then(|ends| Timestamp::from_second(ends.as_second()).ok());
         Ok(Some(Token {
@@ -94,7 +96,8 @@ impl Request {
             None => shared.load(context).await?.region().unwrap_or(USUAL_REGION).into(),
         };
         // It becomes part of a host name.
-        let is_plain = !region.is_empty() && region.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
+        let is_plain =
+            !region.is_empty() && region.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
         if is_plain { Ok(region) } else { Err(Error::config_invalid(format!("`{region}` is not a region"))) }
     }
 
@@ -109,6 +112,9 @@ impl Request {
         if let Some(id) = &self.external_id {
             provider = provider.with_external_id(id.clone());
         }
-        provider.provide_credential(context).await?.ok_or_else(|| Error::permission_denied(format!("cannot assume {role}")))
+        provider
+            .provide_credential(context)
+            .await?
+            .ok_or_else(|| Error::permission_denied(format!("cannot assume {role}")))
     }
 }

@@ -24,7 +24,9 @@ impl Request {
             return Ok(Some(Token { value, expires: None }));
         }
         let mut credential = default_credential(context).await?;
-        if let Some(account) = credential.as_ref().filter(|found| !found.has_token()).and_then(Credential::service_account) {
+        if let Some(account) =
+            credential.as_ref().filter(|found| !found.has_token()).and_then(Credential::service_account)
+        {
             let mut exchange = ServiceAccountTokenCredentialProvider::new(account.clone()).with_scope(SCOPES);
             if let Some(uri) = account.token_uri() {
                 exchange = exchange.with_token_uri(uri)?;
@@ -33,7 +35,8 @@ impl Request {
         }
         Ok(credential.as_ref().and_then(Credential::token).map(|token| {
             // The library dates it by the wall clock. Whole minutes carry over to the host's without a trace of that.
-            let left = token.expires_at().map(|ends| ends.as_second() - reqsign_core::time::Timestamp::now().as_second());
+            let left =
+                token.expires_at().map(|ends| ends.as_second() - reqsign_core::time::Timestamp::now().as_second());
             let expires = left.and_then(|left| now.checked_add(SignedDuration::from_mins((left - 2) / 60)).ok());
             Token { value: token.access_token().into(), expires }
         }))

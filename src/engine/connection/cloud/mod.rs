@@ -43,7 +43,11 @@ impl Issuer {
     }
 
     /// None if this machine has no credentials for the cloud. `variables` are those that the plugin would get.
-    pub async fn token(&self, host: &Arc<dyn Host>, variables: &[(String, String)]) -> reqsign_core::Result<Option<Token>> {
+    pub async fn token(
+        &self,
+        host: &Arc<dyn Host>,
+        variables: &[(String, String)],
+    ) -> reqsign_core::Result<Option<Token>> {
         let context = Surroundings::context(host.clone(), variables.to_vec());
         match self {
             Self::Eks(request) => request.token(&context, host.now()).await,
@@ -64,7 +68,8 @@ impl Arguments {
     fn parse(arguments: &[String]) -> Option<Self> {
         let (mut words, mut flags, mut rest) = (Vec::new(), BTreeMap::new(), arguments.iter());
         while let Some(argument) = rest.next() {
-            let (flag, value) = argument.split_once('=').map_or((&**argument, None), |(flag, value)| (flag, Some(value)));
+            let (flag, value) =
+                argument.split_once('=').map_or((&**argument, None), |(flag, value)| (flag, Some(value)));
             match value {
                 _ if !flag.starts_with('-') => words.push(argument.clone()),
                 _ if SWITCHES.contains(&flag) => {}

@@ -75,7 +75,8 @@ impl Env for Surroundings {
 
 impl FileRead for Surroundings {
     async fn file_read(&self, path: &str) -> Result<Vec<u8>> {
-        let named = |error: std::io::Error| std::io::Error::new(error.kind(), format!("{path} cannot be read: {error}"));
+        let named =
+            |error: std::io::Error| std::io::Error::new(error.kind(), format!("{path} cannot be read: {error}"));
         Ok(self.host.read(path.as_ref()).map_err(named)?)
     }
 }
