@@ -32,7 +32,7 @@ pub struct Image {
 
 /// What answers on a container's ports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(untagged, expecting = "expected `true`, `false` or `vault`")]
+#[serde(untagged, expecting = "expected `true`, `false`, `vault` or `argocd`")]
 pub enum Serves {
     /// Whether it answers as a webhook's or an APIService's backend.
     Backend(bool),
@@ -46,6 +46,18 @@ pub enum Serves {
 pub enum Served {
     /// Vault, on port 8200, without TLS.
     Vault,
+    /// Argo CD: its controller, and its server on port 8080, without TLS.
+    Argocd,
+}
+
+impl Served {
+    /// Where it listens.
+    pub fn port(self) -> u16 {
+        match self {
+            Self::Vault => 8200,
+            Self::Argocd => 8080,
+        }
+    }
 }
 
 /// The ways in which a container fails without choosing to exit.

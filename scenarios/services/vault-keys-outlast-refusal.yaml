@@ -8,4 +8,4 @@ faults:
 expect: {present: secret/vault-keys}
 control:
   engine: {timeout: 30s}
-  expect: {cause: request-too-large, says: [they are lost, delete its storage]}
+  expect: {cause: request-too-large, says: [only the journal has them]}

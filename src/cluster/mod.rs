@@ -1,10 +1,12 @@
 //! A cluster with the fault layer in front of it, and the ways to reach it.
 
 mod account;
+mod addons;
 mod client;
 mod disk;
 mod kubeconfig;
 mod listener;
+mod loopback;
 mod naps;
 mod outside;
 mod programs;
@@ -17,10 +19,13 @@ mod workstation;
 
 use std::{io, pin::pin, sync::Arc, time::Duration};
 
+use addons::Addons;
+pub use addons::{Checkout, Fetch};
 pub use listener::Listener;
 pub(crate) use naps::Naps;
 use real::Real;
 pub use scratch::Scratch;
+use tokio_util::sync::DropGuard;
 pub(crate) use workstation::Workstation;
 
 use crate::{
@@ -35,7 +40,7 @@ use crate::{
         stage::Stage,
         target::{ImageRule, Lever, Target},
     },
-    image::Image,
+    image::{Image, Serves},
     outside::Outside,
     sim::{Controller, Simulator},
     trace::Trace,
@@ -69,7 +74,11 @@ pub enum Error {
 pub struct Cluster {
     layer: Arc<Layer>,
     simulator: Option<Simulator>,
+    /// Holds the simulated services: the cluster's own simulator, or a bare one beside a real cluster.
+    services: Simulator,
     outside: Arc<Outside>,
+    addons: Arc<Addons>,
+    _addons_stop: Arc<DropGuard>,
 }
 
 /// Sets a [`Cluster`] up.
@@ -130,6 +139,7 @@ impl Builder {
     ///
     /// A real cluster serves one at a time: what the one before made in it is removed first.
     pub async fn start_on(self, real: Option<&Real>) -> Result<Cluster, Error> {
+        let shape = real.map(|real| *real.shape());
         let real = match real {
             Some(real) => Some(real.admit().await?),
             None => None,
@@ -141,16 +151,17 @@ impl Builder {
         let trace = Trace::new(clock.clone());
         let credentials =
             Credentials::new(self.cloud.credential == Credential::Certificate).map_err(Error::Credentials)?;
+        let bare = real.is_some().then(|| Builder::default().seed(self.seed).nodes(0).without_controllers());
+        let services = simulated::start(bare.as_ref().unwrap_or(&self), &credentials, &clock, &trace);
         let (target, simulator): (Arc<dyn Target>, _) = match real {
             Some(enter) => (enter(trace.clone()), None),
-            None => {
-                let simulator = simulated::start(&self, &credentials, &clock, &trace);
-                (Arc::new(simulator.clone()), Some(simulator))
-            }
+            None => (Arc::new(services.clone()), Some(services.clone())),
         };
-        let layer = Arc::new(Layer::new(Stage::new(target, self.cloud, credentials, clock, trace)));
-        let cluster = Cluster { layer, simulator, outside: Arc::new(self.outside) };
-        cluster.services().inspect(|services| services.describe_outside(&cluster.outside.services));
+        services.describe_outside(&self.outside.services);
+        let addons = Addons::new(target, services.clone(), shape, (clock.clone(), trace.clone()), self.seed);
+        let layer = Arc::new(Layer::new(Stage::new(addons.front(), self.cloud, credentials, clock, trace)));
+        let (outside, _addons_stop) = (Arc::new(self.outside), Arc::new(addons.stopped.clone().drop_guard()));
+        let cluster = Cluster { layer, simulator, services, outside, addons, _addons_stop };
         for (pattern, behaviour) in self.images {
             cluster.describe_image(&pattern, behaviour).await?;
         }
@@ -217,9 +228,17 @@ impl Cluster {
 
     /// Says what the images that match `pattern` do from their next start.
     pub async fn describe_image(&self, pattern: &str, behaviour: Image) -> Result<(), Error> {
+        if let Some(Serves::Service(served)) = behaviour.serves {
+            self.addons.serve(pattern, served);
+        }
         let rule = ImageRule { image: pattern.into(), namespace: None, pod: None, behaviour, used: Box::new(|_| ()) };
         let pulled = self.layer.stage.target.pull(Lever::Images(Box::new(rule))).await;
         pulled.map(drop).map_err(|source| Error::Image { image: pattern.into(), source })
+    }
+
+    /// Makes the simulated Argo CD read repositories with `read`, instead of from the simulated git hosts.
+    pub fn read_repositories_with(&self, read: impl Fn(Fetch) -> Result<Checkout, String> + Send + Sync + 'static) {
+        *self.addons.repositories.lock() = Arc::new(read);
     }
 
     /// Switches one of the simulator's controllers off or on.

@@ -11,7 +11,6 @@ use wildmatch::WildMatch;
 use super::Cluster;
 use crate::{
     fault::{Outage, stage::Condition},
-    sim::Simulator,
     wire::{self, BoxError, Socket},
 };
 
@@ -21,21 +20,15 @@ const PIPE_BYTES: usize = 1 << 20;
 const HANDSHAKE: u8 = 22;
 
 impl Cluster {
-    /// The simulator that holds the outside services.
-    pub(super) fn services(&self) -> Option<&Simulator> {
-        self.simulator.as_ref()
-    }
-
     /// A line for each thing that the outside services hold.
     pub(crate) fn outside_state(&self) -> Vec<String> {
-        self.services().map(Simulator::outside_state).unwrap_or_default()
+        self.services.outside_state()
     }
 
     /// Connects in memory. A host that was not described cannot be reached.
     pub(super) async fn dial_outside(&self, host: &str) -> io::Result<Box<dyn Socket>> {
         let (name, service) = self.outside.service_at(host).ok_or(Errno::NETUNREACH)?;
-        let (name, described) = (name.to_owned(), Some(service.clone()).zip(self.services().cloned()));
-        let (service, simulator) = described.ok_or(Errno::NETUNREACH)?;
+        let (name, service, simulator) = (name.to_owned(), service.clone(), self.services.clone());
         self.layer.catch_up().await;
         let (stage, host) = (self.layer.stage.clone(), host.to_owned());
         let outage = stage.meet(&format!("struck a connection to {host}"), |condition| match condition {

@@ -20,12 +20,13 @@ use super::{
     Cluster, Error, account,
     disk::Disk,
     kubeconfig::{IN_MEMORY_SERVER, Kubeconfig},
+    loopback::{self, Loopback},
     programs,
     tools::Process,
 };
 use crate::{
     fault::{Layer, stage::Condition},
-    host::{Host, Lock, Output, Program},
+    host::{Connections, Host, Lock, Output, Program},
     outside::Installed,
     trace::Event,
     wire::Socket,
@@ -39,6 +40,7 @@ pub struct Workstation {
     layer: Arc<Layer>,
     kubeconfig: Kubeconfig,
     disk: Disk,
+    loopback: Loopback,
     /// How many effects its subjects have begun.
     effects: AtomicU32,
     rng: Mutex<fastrand::Rng>,
@@ -51,12 +53,12 @@ impl Workstation {
         let kubeconfig = Kubeconfig::new(&layer.stage, IN_MEMORY_SERVER, None).map_err(Error::Credentials)?;
         // Not the simulator's own sequence, which starts from the same seed.
         let rng = Mutex::new(fastrand::Rng::with_seed(!seed));
-        let (effects, tasks) = Default::default();
+        let (loopback, effects, tasks) = Default::default();
         let disk = Disk::new();
         for (path, text) in cluster.outside.machine_files() {
             disk.write(Path::new(path), text.as_bytes(), false);
         }
-        Ok(Self { cluster: cluster.clone(), layer, kubeconfig, disk, effects, rng, tasks })
+        Ok(Self { cluster: cluster.clone(), layer, kubeconfig, disk, loopback, effects, rng, tasks })
     }
 
     /// Saves a file, as a person at the machine would.
@@ -95,9 +97,16 @@ impl Host for Workstation {
             return Box::pin(async { Ok(socket) });
         }
         let is_cluster = IN_MEMORY_SERVER == format!("https://{name}:{port}");
+        if name == loopback::ADDRESS && !is_cluster {
+            return Box::pin(std::future::ready(self.loopback.connect(port)));
+        }
         Box::pin(
             async move { if is_cluster { self.layer.dial().await } else { self.cluster.dial_outside(name).await } },
         )
+    }
+
+    fn listen(&self) -> BoxFuture<'_, io::Result<(u16, Connections)>> {
+        Box::pin(std::future::ready(self.loopback.listen()))
     }
 
     fn run<'a>(&'a self, program: &'a Program) -> BoxFuture<'a, io::Result<Output>> {

@@ -171,6 +171,21 @@ impl Plan {
         own.into_iter().chain(given).collect()
     }
 
+    /// Makes the relative paths among `inputs` count from `folder`.
+    pub(crate) fn place_inputs(&self, inputs: &mut BTreeMap<String, String>, folder: &Path) {
+        for (name, value) in inputs {
+            if self.0.inputs.get(name).is_some_and(|declaration| declaration.as_path(value).is_some()) {
+                *value = folder.join(&*value).display().to_string();
+            }
+        }
+    }
+
+    /// Whether it has that input, and takes that value for it.
+    pub(crate) fn takes(&self, input: &str, value: &str) -> bool {
+        let choices = self.0.inputs.get(input).map(|declaration| &declaration.one_of.0);
+        choices.is_some_and(|choices| choices.is_empty() || choices.iter().any(|choice| choice == value))
+    }
+
     /// The names of its steps, each after those that it needs.
     pub fn steps(&self) -> impl Iterator<Item = &str> {
         self.0.steps.iter().map(|step| step.name.as_str())

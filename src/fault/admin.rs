@@ -205,7 +205,8 @@ impl Admin {
         Ok(all)
     }
 
-    async fn served(&self, wanted: impl Fn(&Served) -> bool) -> Result<Option<Served>, Error> {
+    /// The first resource that is `wanted`. Discovery is asked again if none is known.
+    pub async fn served(&self, wanted: impl Fn(&Served) -> bool) -> Result<Option<Served>, Error> {
         let known = self.served.lock().iter().find(|served| wanted(served)).cloned();
         Ok(if known.is_some() { known } else { self.discover().await?.into_iter().find(wanted) })
     }
@@ -249,7 +250,7 @@ fn found(answer: Result<Value, Error>) -> Result<Option<Value>, Error> {
 }
 
 /// A list's items, each with the `apiVersion` and `kind` that built-in lists leave out.
-fn items(mut list: Value) -> Vec<Value> {
+pub fn items(mut list: Value) -> Vec<Value> {
     let kind = Value::from(text(&list["kind"]).trim_end_matches("List"));
     let Value::Array(mut items) = list["items"].take() else { return Vec::new() };
     for item in &mut items {

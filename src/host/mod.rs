@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use futures::future::BoxFuture;
+use futures::{future::BoxFuture, stream::BoxStream};
 use jiff::Timestamp;
 
 pub use self::system::System;
@@ -23,6 +23,11 @@ pub trait Host: Send + Sync + 'static {
 
     /// Resolves `name` and opens a TCP connection. It may never finish, so the caller sets a deadline.
     fn connect<'a>(&'a self, name: &'a str, port: u16) -> BoxFuture<'a, io::Result<Box<dyn Socket>>>;
+
+    /// Opens a free port on loopback, for the programs that it runs. Dropping the connections closes it.
+    fn listen(&self) -> BoxFuture<'_, io::Result<(u16, Connections)>> {
+        Box::pin(async { Err(io::ErrorKind::Unsupported.into()) })
+    }
 
     /// Runs a program to its end. Dropping the future kills it. A missing program is [`io::ErrorKind::NotFound`].
     fn run<'a>(&'a self, program: &'a Program) -> BoxFuture<'a, io::Result<Output>>;
@@ -79,6 +84,9 @@ pub trait Host: Send + Sync + 'static {
         Box::pin(async {})
     }
 }
+
+/// The connections that are made to a port.
+pub type Connections = BoxStream<'static, Box<dyn Socket>>;
 
 /// A lock, held until it is dropped.
 pub type Lock = Box<dyn Send + Sync>;

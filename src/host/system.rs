@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::{io::AsyncWriteExt, net::TcpStream, process::Command};
 
-use super::{Host, Lock, Output, Program};
+use super::{Connections, Host, Lock, Output, Program};
 use crate::{input::SIZE_LIMIT, trace::Event, wire::Socket};
 
 /// The machine that this process runs on: the [`Host`] of production.
@@ -43,6 +43,20 @@ impl Host for System {
             let socket = TcpStream::connect((name, port)).await?;
             socket.set_nodelay(true)?;
             Ok(Box::new(socket) as Box<dyn Socket>)
+        })
+    }
+
+    fn listen(&self) -> BoxFuture<'_, io::Result<(u16, Connections)>> {
+        Box::pin(async {
+            let listener = tokio::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0)).await?;
+            let port = listener.local_addr()?.port();
+            let connections = futures::stream::unfold(listener, |listener| async {
+                let (socket, _) = listener.accept().await.ok()?;
+                // It is only slower without.
+                let _ = socket.set_nodelay(true);
+                Some((Box::new(socket) as Box<dyn Socket>, listener))
+            });
+            Ok((port, Box::pin(connections) as Connections))
         })
     }
 

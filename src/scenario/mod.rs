@@ -4,6 +4,7 @@ pub(crate) mod checks;
 mod expect;
 mod file;
 mod given;
+mod platform;
 pub(crate) mod play;
 mod rehearsal;
 mod render;

@@ -8,7 +8,7 @@ use crate::{
     cloud::Cloud,
     cluster::real::{RESERVED_IMAGES, Shape},
     fault::Fault,
-    image::Serves,
+    image::{Image, Served, Serves},
 };
 
 /// Whether every fault has something to break on `cloud`.
@@ -28,10 +28,10 @@ impl Trial {
         if self.scenario.given.images.values().any(|image| !image.exec.is_empty()) {
             return Some("stand-in images do not act out `exec`".into());
         }
-        let given = &self.scenario.given;
-        let runs_service = given.images.values().any(|image| matches!(image.serves, Some(Serves::Service(_))));
-        if runs_service || !given.outside.services.is_empty() {
-            return Some("it needs simulated services, which only the simulator has".into());
+        let is_argocd = |image: &Image| image.serves == Some(Serves::Service(Served::Argocd));
+        // Argo CD's stand-in comes with others for volumes and load balancers, and does without webhooks' answers.
+        if self.scenario.given.images.values().any(is_argocd) && shape.nodes > 0 {
+            return None;
         }
         let nodes = match shape.nodes {
             0 => "it needs pods to run, and the cluster has no node".into(),
@@ -58,7 +58,8 @@ impl Trial {
             ("it needs a stand-in image to serve a webhook or an APIService", &|trial| {
                 let images = &mut Arc::make_mut(&mut trial.scenario).given.images;
                 images.entry(RESERVED_IMAGES.into()).or_default();
-                images.values_mut().for_each(|image| image.serves = Some(Serves::Backend(false)));
+                let backends = images.values_mut().filter(|image| !matches!(image.serves, Some(Serves::Service(_))));
+                backends.for_each(|image| image.serves = Some(Serves::Backend(false)));
             }),
         ];
         let (as_written, mut trial, mut all_at_once) = (self.run(), self.clone(), self.clone());

@@ -99,7 +99,7 @@ impl Actor {
             Subject::Engine(plans) => {
                 let workstation = Arc::new(Workstation::new(cluster, play.seed)?);
                 let mut plans = Box::new(plans.clone());
-                if plans.plan.inputs().any(|name| name == "cloud") {
+                if plans.plan.takes("cloud", &play.cloud.name) {
                     plans.inputs.entry("cloud".into()).or_insert_with(|| play.cloud.name.clone());
                 }
                 let all = [&plans.plan].into_iter().chain(&plans.beside);

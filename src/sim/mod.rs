@@ -37,8 +37,8 @@ pub use config::{Config, Storage};
 pub use controllers::Controller;
 use controllers::Controllers;
 use parking_lot::Mutex;
-pub use runtime::ImageRule;
-pub use services::{git, tar};
+pub use runtime::{ImageRule, switch_protocols};
+pub use services::{VaultPlace, git, tar};
 use tokio::sync::Notify;
 use world::World;
 

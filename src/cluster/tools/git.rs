@@ -61,7 +61,7 @@ pub async fn run(process: &Process<'_>) -> Result<Vec<u8>> {
 
 impl Repository<'_> {
     fn store<T>(&self, act: impl FnOnce(&mut Git) -> T) -> Result<T> {
-        Ok(self.process.cluster.services().ok_or_else(|| self.process.gap("git on this cluster"))?.with_git(act))
+        Ok(self.process.cluster.services.with_git(act))
     }
 
     fn read(&self, name: &str) -> Result<String> {

@@ -52,6 +52,7 @@ impl Process<'_> {
         let stdout = match name {
             "git" => git::run(self).await,
             "tofu" | "terraform" => tofu::run(self).await.map(String::into_bytes),
+            "helm" => super::addons::helm::run(self).await.map(|()| Vec::new()),
             _ => Err(self.gap(&format!("the program {name}"))),
         };
         stdout.map_or_else(|failure| failure.0, |stdout| Output { code: Some(0), stdout, stderr: Vec::new() })

@@ -12,8 +12,10 @@ pub mod settings;
 pub mod signing;
 pub mod tofu;
 pub mod tool;
+mod route;
 mod tunnel;
 pub mod vault;
 pub mod xml;
 
 pub use self::peer::{Peer, parse_url, shown};
+pub use self::{route::Route, tunnel::Tunnel};

@@ -1,6 +1,6 @@
 //! A port-forward: one connection to a pod's port, through the API server, in the WebSocket channel protocol.
 
-use std::sync::{Arc, OnceLock};
+use std::{sync::{Arc, OnceLock}, time::Duration};
 
 use futures::{SinkExt, StreamExt};
 use hyper::upgrade::Upgraded;
@@ -16,13 +16,14 @@ use tokio_tungstenite::{
 
 use super::Peer;
 use crate::{
-    cause::{Cause, Class, recognise},
+    cause::{Cause, Class},
     engine::{
         api::{Address, Collection, Live, resource::PODS},
-        json::{items, text},
+        json::items,
         problem::{Problem, Result},
         retry::Retries,
         step::Step,
+        wait::Watcher,
     },
     wire::BoxError,
 };
@@ -33,31 +34,45 @@ const ERRORS: u8 = 1;
 
 const BUFFER_BYTES: usize = 32 << 10;
 
+const USUAL_START: Duration = Duration::from_secs(3);
+
 /// Why the node could not reach the port, once it has said so.
 pub type Complaint = Arc<OnceLock<String>>;
 
 type Frames = WebSocketStream<TokioIo<Upgraded>>;
 
+/// One connection to a pod's port.
+pub struct Tunnel {
+    pub pipe: DuplexStream,
+    name: String,
+    complaint: Complaint,
+}
+
 impl Peer {
-    /// Connects to a port of the pod that `pod` means at this moment: see [`Step::running_pod`].
     pub async fn forward(step: &Step, pod: &str, port: u16) -> Result<Self> {
-        let address = step.running_pod(pod).await?;
-        let name = format!("port {port} of {address}");
-        let upgraded = step.port_forward(&address, port).await?;
-        let mut frames = WebSocketStream::from_raw_socket(TokioIo::new(upgraded), Role::Client, None).await;
-        if timeout(step.policy().answer_timeout.0, greeting(&mut frames, port)).await != Ok(true) {
-            let summary = format!("the port-forward to {name} dropped as it opened");
-            return Err(Problem::passing(Cause::PortForwardDrops, summary));
-        }
-        let ((near_end, mut far_end), complaint) = (tokio::io::duplex(BUFFER_BYTES), Complaint::default());
-        let heard = complaint.clone();
-        // However it ends, the peer finds its pipe closed.
-        step.host().spawn(Box::pin(async move { drop(relay(frames, &mut far_end, &heard).await) }));
-        Self::over(step.host(), Box::new(near_end), format!("localhost:{port}"), name, Some(complaint)).await
+        let Tunnel { pipe, name, complaint } = step.tunnel(pod, port).await?;
+        Self::over(step.host(), Box::new(pipe), format!("localhost:{port}"), name, Some(complaint)).await
     }
 }
 
 impl Step {
+    /// Connects to a port of the pod that `pod` means at this moment: see [`running_pod`](Self::running_pod).
+    pub async fn tunnel(&self, pod: &str, port: u16) -> Result<Tunnel> {
+        let address = self.running_pod(pod).await?;
+        let name = format!("port {port} of {address}");
+        let upgraded = self.port_forward(&address, port).await?;
+        let mut frames = WebSocketStream::from_raw_socket(TokioIo::new(upgraded), Role::Client, None).await;
+        if timeout(self.policy().answer_timeout.0, greeting(&mut frames, port)).await != Ok(true) {
+            let summary = format!("the port-forward to {name} dropped as it opened");
+            return Err(Problem::passing(Cause::PortForwardDrops, summary));
+        }
+        let ((pipe, mut far_end), complaint) = (tokio::io::duplex(BUFFER_BYTES), Complaint::default());
+        let heard = complaint.clone();
+        // However it ends, the pipe is found closed.
+        self.host().spawn(Box::pin(async move { drop(relay(frames, &mut far_end, &heard).await) }));
+        Ok(Tunnel { pipe, name, complaint })
+    }
+
     /// The pod of that name, or the first with that `LABEL=VALUE`, once its containers run. It need not be ready.
     pub async fn running_pod(&self, pod: &str) -> Result<Address> {
         // The default namespace is known only once the cluster has been reached.
@@ -68,7 +83,7 @@ impl Step {
             Some((label, value)) => pods.with_label(label, value),
             None => pods.with_field("metadata.name", pod),
         };
-        let (began, mut in_doubt_since, mut retries) = (Instant::now(), None, Retries::new(self));
+        let (began, mut retries, mut watcher) = (Instant::now(), Retries::new(self), Watcher::new(self));
         loop {
             let mut found = self.list(&pods).await?.items.unwrap_or_default();
             found.retain(|pod| !pod.is_being_deleted());
@@ -76,19 +91,22 @@ impl Step {
                 retries.succeeded();
                 return Ok(PODS.object(&namespace, &running.meta.name));
             }
-            let problem = match found.first() {
-                Some(found) => hold_up(found).about(PODS.object(&namespace, &found.meta.name)),
+            let first = found.first().map(|found| PODS.object(&namespace, &found.meta.name));
+            let problem = watcher.trouble().unwrap_or_else(|| match &first {
+                Some(address) => Problem::passing(Cause::NeverReady, "is not running yet").about(address),
                 None => Problem::passing(Cause::ObjectMissing, format!("there is no pod {pod} in {namespace}")),
-            };
-            let mut left = self.timeout().saturating_sub(began.elapsed());
-            if problem.class != Class::Passing {
-                let borne = in_doubt_since.get_or_insert_with(Instant::now).elapsed();
-                left = left.min(self.policy().patience.0.saturating_sub(borne));
-            }
+            });
+            let left = self.timeout().saturating_sub(began.elapsed());
             if left.is_zero() {
                 return Err(Problem { class: Class::Lasting, ..problem });
             }
-            retries.back_off(&problem, left).await;
+            // One that is merely starting is not worth a watch.
+            watcher.suspect(&first.into_iter().filter(|_| began.elapsed() >= USUAL_START).collect());
+            tokio::select! {
+                biased;
+                problem = watcher.guard() => return Err(Problem { class: Class::Lasting, ..problem }),
+                () = retries.back_off(&problem, left) => {}
+            }
         }
     }
 }
@@ -96,24 +114,6 @@ impl Step {
 fn is_running(pod: &Live) -> bool {
     let containers = items(&pod["status"]["containerStatuses"]);
     !containers.is_empty() && containers.iter().all(|container| container["state"]["running"].is_object())
-}
-
-/// Why a pod does not run.
-fn hold_up(pod: &Live) -> Problem {
-    let containers = ["initContainerStatuses", "containerStatuses"].iter().flat_map(|list| items(&pod["status"][list]));
-    let mut said = vec![text(&pod.condition("PodScheduled")["message"])];
-    for container in containers {
-        let state = if container["state"]["waiting"].is_object() { "lastState" } else { "state" };
-        if let Some(code) = container[state]["terminated"]["exitCode"].as_i64().filter(|code| *code != 0) {
-            let summary = format!("container {} exited with code {code}", text(&container["name"]));
-            return Problem::doubtful(Cause::ContainerExit, summary);
-        }
-        said.push(text(&container["state"]["waiting"]["message"]));
-    }
-    match said.into_iter().find_map(|message| Some((recognise(message)?, message))) {
-        Some(((cause, class), message)) => Problem::new(cause, class, format!("is not running: {message}")),
-        None => Problem::passing(Cause::NeverReady, "is not running yet"),
-    }
 }
 
 /// The node opens each channel with the number of the port.

@@ -1,15 +1,14 @@
-//! Vault's HTTP API: its seal, and version 2 of the key-value engine. Nothing here retries.
+//! Vault's HTTP API: its seal, raft, and version 2 of the key-value engine. Nothing here retries.
 
 use std::time::Duration;
 
 use bytes::Bytes;
 use http::{Method, Request, StatusCode};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use url::Url;
 
-use super::Peer;
+use super::{Peer, Route};
 use crate::{
     cause::{Cause, Class},
     engine::{
@@ -30,12 +29,6 @@ const PASSING: [&str; 5] = [
     "Vault is already initialized",
 ];
 
-/// The way to a Vault.
-pub enum Route {
-    Url(Url),
-    Pod { pod: String, port: u16 },
-}
-
 #[derive(Deserialize)]
 pub struct SealStatus {
     pub initialized: bool,
@@ -48,10 +41,13 @@ pub struct SealStatus {
 }
 
 /// What Vault gives out once.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Keys {
     #[serde(rename = "keys_base64")]
     pub unseal: Vec<String>,
+    /// What it gives instead if a key service unseals it.
+    #[serde(default, rename = "recovery_keys_base64")]
+    pub recovery: Vec<String>,
     pub root_token: String,
 }
 
@@ -73,15 +69,6 @@ pub struct Vault<'a> {
     pub token: Option<String>,
 }
 
-impl Route {
-    async fn connect(&self, step: &Step) -> Result<Peer> {
-        match self {
-            Self::Url(url) => Peer::dial(step, url).await,
-            Self::Pod { pod, port } => Peer::forward(step, pod, *port).await,
-        }
-    }
-}
-
 impl<'a> Vault<'a> {
     pub async fn connect(step: &'a Step, route: &'a Route, deadline: Duration) -> Result<Self> {
         Ok(Self { step, route, peer: route.connect(step).await?, deadline, token: None })
@@ -91,17 +78,22 @@ impl<'a> Vault<'a> {
         parse(self.call(Method::GET, "sys/seal-status", Value::Null, None).await?)
     }
 
-    /// Its answer cannot be had again, so it is awaited for as long as the step waits for anything.
-    pub async fn initialise(&mut self, shares: u8, threshold: u8) -> Result<Keys> {
-        let usual = self.deadline;
-        self.deadline = usual.max(self.step.timeout());
-        let body = json!({"secret_shares": shares, "secret_threshold": threshold});
-        let answer = self.change("initialise Vault".into(), "sys/init", body).await;
+    /// Its answer cannot be had again. So it is awaited for as long as the step waits for anything, and is in the
+    /// journal, under `memory`, when this returns.
+    pub async fn initialise(&mut self, status: &SealStatus, (shares, threshold): (u8, u8), memory: &str) -> Result<Keys> {
+        let (step, usual) = (self.step, self.deadline);
+        self.deadline = usual.max(step.timeout());
+        let body = match status.recovery_seal {
+            true => json!({"recovery_shares": shares, "recovery_threshold": threshold}),
+            false => json!({"secret_shares": shares, "secret_threshold": threshold}),
+        };
+        let asking = async { parse(self.call(Method::PUT, "sys/init", body, None).await?) };
+        let keys = step.effect_once("initialise Vault".into(), memory, asking).await;
         self.deadline = usual;
-        parse(answer?)
+        keys
     }
 
-    /// Whether the keys were enough.
+    /// Whether the keys were enough. A server that has just joined others opens only a moment later.
     pub async fn unseal(&mut self, status: &SealStatus, keys: &[String]) -> Result<bool> {
         // One wrong key from someone else would spoil the right ones.
         if status.progress > 0 {
@@ -109,11 +101,22 @@ impl<'a> Vault<'a> {
         }
         for key in keys {
             let answer = self.change("give Vault an unseal key".into(), "sys/unseal", json!({"key": key})).await?;
-            if !parse::<SealStatus>(answer)?.sealed {
+            if parse::<SealStatus>(answer)?.progress == 0 {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Where the active server is, as the others reach it; none while there is none.
+    pub async fn leader(&mut self) -> Result<Option<String>> {
+        let answer = self.call(Method::GET, "sys/leader", Value::Null, None).await?;
+        Ok(answer["leader_address"].as_str().filter(|address| !address.is_empty()).map(String::from))
+    }
+
+    pub async fn join(&mut self, leader: &str) -> Result {
+        let body = json!({"leader_api_addr": leader});
+        self.change("join a Vault server to the others".into(), "sys/storage/raft/join", body).await.map(drop)
     }
 
     /// Mounts the key-value engine, unless it is there.
@@ -153,8 +156,7 @@ impl<'a> Vault<'a> {
 
     /// A refusal with the `expected` status is an answer too.
     async fn call(&mut self, method: Method, path: &str, body: Value, expected: Option<StatusCode>) -> Result<Value> {
-        let prefix = if let Route::Url(url) = self.route { url.path().trim_end_matches('/') } else { "" };
-        let uri = format!("{prefix}/v1/{}", utf8_percent_encode(path, ESCAPED));
+        let uri = format!("{}/v1/{}", self.route.prefix(), utf8_percent_encode(path, ESCAPED));
         let mut request = Request::builder().method(method).uri(uri);
         if let Some(token) = &self.token {
             request = request.header("x-vault-token", token);

@@ -2,15 +2,19 @@
 
 mod apply;
 mod bucket;
+mod argocd;
 mod delete;
 mod dns;
 mod download;
 mod git_host;
 mod http;
+mod forward;
+mod helm;
 mod job;
 mod push;
 mod reference;
 mod restart;
+mod restore;
 mod run;
 mod secret;
 mod ssh_key;
@@ -94,7 +98,7 @@ macro_rules! kinds {
 
 kinds!(
     apply, wait, job, secret, restart, delete, download, run, vault, dns, bucket, git_host, ssh_key, template, push,
-    tofu, http
+    tofu, http, helm, argocd, forward, restore
 );
 
 impl StepFile {

@@ -18,7 +18,7 @@ pub struct Reference {
 
 pub fn load(words: &[String], loader: &mut Loader) -> std::result::Result<Vec<Reference>, InputError> {
     let read = |word: &String| match loader.text(word)?.split_once('/') {
-        Some((kind, name)) if !kind.is_empty() && !name.is_empty() && !name.contains('/') => {
+        Some((kind, name)) if !kind.is_empty() && !name.is_empty() && (name.contains('=') || !name.contains('/')) => {
             Ok(Reference { kind: kind.into(), name: name.into() })
         }
         _ => Err(loader.error(format!("expected KIND/NAME, such as `deployment/web`, found `{word}`"))),

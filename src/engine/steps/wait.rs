@@ -8,9 +8,12 @@ use super::{
     reference::{self, Reference},
 };
 use crate::{
+    cause::Cause,
     engine::{
+        api::{Address, Collection},
         plan::Loader,
-        problem::Result,
+        problem::{Problem, Result},
+        retry::Retries,
         step::Step,
         wait::{Goal, Target, Watcher},
     },
@@ -62,6 +65,23 @@ pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
     Ok(Box::new(Wait { references: reference::load(&fields.r#for.0, loader)?, goal }))
 }
 
+impl Wait {
+    /// The objects that an address stands for. `LABEL=VALUE` in place of a name is all that have it, once one does.
+    async fn select(&self, step: &Step, address: Address) -> Result<Vec<Address>> {
+        let Some((label, value)) = address.name.split_once('=') else { return Ok(vec![address]) };
+        let collection = Collection::new(&address.resource, &address.namespace).with_label(label, value);
+        let mut retries = Retries::within(step, step.timeout());
+        loop {
+            let found = step.list(&collection).await?.items.unwrap_or_default();
+            if !found.is_empty() || matches!(self.goal, Goal::Gone) {
+                retries.succeeded();
+                return Ok(found.iter().map(|live| address.resource.object(&address.namespace, &live.meta.name)).collect());
+            }
+            retries.pause(Problem::passing(Cause::ObjectMissing, "does not exist").about(&address)).await?;
+        }
+    }
+}
+
 impl Action for Wait {
     fn run<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result> {
         Box::pin(async move {
@@ -71,7 +91,10 @@ impl Action for Wait {
                     Goal::Gone => reference.existing_address(step).await?,
                     _ => Some(reference.await_address(step).await?),
                 };
-                targets.extend(address.map(|address| Target::new(address, self.goal.clone())));
+                if let Some(address) = address {
+                    let found = self.select(step, address).await?;
+                    targets.extend(found.into_iter().map(|address| Target::new(address, self.goal.clone())));
+                }
             }
             let mut watcher = Watcher::new(step);
             watcher.add(targets);

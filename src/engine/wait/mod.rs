@@ -6,7 +6,7 @@ mod pods;
 mod readiness;
 mod target;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::{BTreeMap, BTreeSet}, sync::Arc, time::Duration};
 
 use tokio::time::Instant;
 
@@ -112,6 +112,18 @@ impl<'a> Watcher<'a> {
             }
             self.tracked.push(Tracked::new(target, feed));
         }
+    }
+
+    /// Makes these the objects under watch. Someone else has made them, and waits for them.
+    pub fn suspect(&mut self, suspects: &BTreeSet<Address>) {
+        self.tracked.retain(|tracked| suspects.contains(&tracked.target.address));
+        let is_new = |address: &&Address| self.tracked.iter().all(|tracked| tracked.target.address != **address);
+        self.add(suspects.iter().filter(is_new).map(|address| Target::new(address.clone(), Goal::Ready)).collect());
+    }
+
+    /// What is wrong with one of them, if that is more than being on its way.
+    pub fn trouble(&self) -> Option<Problem> {
+        self.tracked.iter().find(|tracked| matches!(tracked.verdict, Some(Verdict::Troubled(_))))?.problem()
     }
 
     /// Starts following the collections of objects that are about to be written, so that nothing of them is missed.

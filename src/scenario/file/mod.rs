@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
                 .error_at(&control.engine, "a control changes the engine's policy, and this subject is a command"));
         }
         let expect_on = file.expect_on.as_ref().map(|written| self.by_cloud(written)).transpose()?.unwrap_or_default();
-        let scenario = Scenario {
+        let mut scenario = Scenario {
             name: self.path.file_stem().unwrap_or_default().to_string_lossy().into(),
             origin: Origin::File(self.path.into()),
             about: file.about,
@@ -131,6 +131,11 @@ impl<'a> Reader<'a> {
             found: file.found,
             seed: file.seed,
         };
+        if let Some(Subject::Engine(plans)) = &mut scenario.subject
+            && file.subject.is_some_and(|subject| subject.value.is_platform())
+        {
+            super::platform::fill_in(plans, &mut scenario.given);
+        }
         self.check_steps(&scenario)?;
         Ok(scenario)
     }

@@ -33,7 +33,7 @@ pub struct SubjectFile {
     chart: Option<Spanned<PathBuf>>,
     /// A kustomization's folder, which `kubectl kustomize` renders and the engine applies.
     kustomization: Option<Spanned<PathBuf>>,
-    /// A plan's file.
+    /// A plan's file, or `platform` for the built-in plan.
     plan: Option<Spanned<PathBuf>>,
     /// A program and its arguments.
     pub(super) command: Option<Spanned<Vec<String>>>,
@@ -75,6 +75,10 @@ pub struct Later {
 }
 
 impl SubjectFile {
+    pub(super) fn is_platform(&self) -> bool {
+        self.plan.as_ref().is_some_and(|path| path.value.as_os_str() == "platform")
+    }
+
     /// What is wrong with its choice of keys, if anything.
     fn mistake(&self) -> Option<&'static str> {
         let applied = [self.apply.is_some(), self.chart.is_some(), self.kustomization.is_some()];
@@ -131,7 +135,9 @@ impl Reader<'_> {
             }
         };
         let beside = file.beside.iter().map(|path| self.plan(path)).collect::<Result<_, _>>()?;
-        Ok(Subject::Engine(Plans { plan, inputs: file.inputs.clone(), later: file.later.clone(), beside }))
+        let mut inputs = file.inputs.clone();
+        plan.place_inputs(&mut inputs, self.folder);
+        Ok(Subject::Engine(Plans { plan, inputs, later: file.later.clone(), beside }))
     }
 
     fn plan(&self, path: &Spanned<PathBuf>) -> Result<Plan, InputError> {

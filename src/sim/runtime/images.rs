@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::{
-    image::{self, Image, Serves},
+    image::{self, Image},
     sim::{json::Json, status::Status, world::World},
     trace::Event,
 };
@@ -59,12 +59,6 @@ impl Rules {
                 && rule.pod.as_ref().is_none_or(|prefix| pod.name().starts_with(prefix))
                 && image::matches(&rule.image, image)
         })
-    }
-
-    /// What answers on the image's ports. A rule that only makes it fail leaves that as it was.
-    pub fn serves(&self, image: &str) -> Option<Serves> {
-        let matching = self.entries.iter().rev().filter(|entry| image::matches(&entry.rule.image, image));
-        matching.filter_map(|entry| entry.behaviour.serves).next()
     }
 
     /// What the image would do if it started now.

@@ -14,6 +14,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 pub use downloads::tar;
 pub use forward::port_forward;
+pub use vault::Place as VaultPlace;
 
 use super::{Simulator, json::Str};
 

@@ -36,7 +36,7 @@ impl Simulator {
     /// Answers one connection to the outside service at `host`.
     pub async fn serve_outside(self, host: String, service: Service, socket: impl Socket) {
         if service == Service::Vault {
-            let (sim, place) = (&self, &vault::Place { storage: host.into(), process: Default::default() });
+            let (sim, place) = (&self, &vault::Place { storage: host.into(), ..vault::Place::default() });
             return wire::serve(socket, |request| async move { Some(vault::answer(sim, place, request).await) }).await;
         } else if service == Service::Resolver {
             return drop(dns::serve_resolver(&self, socket).await);

@@ -1,4 +1,4 @@
-//! One Vault server with unseal keys: its seal, and version 2 of the key-value engine under the root token.
+//! Vault servers: their seals, raft joins, and version 2 of the key-value engine under the root token.
 
 mod settings;
 
@@ -15,8 +15,6 @@ use crate::{
     wire::{self, Request, Response},
 };
 
-pub const PORT: u16 = 8200;
-
 /// Vault has its keys at once, but answers only when its storage is set up.
 const INIT_TAKES: Duration = Duration::from_secs(2);
 
@@ -25,16 +23,23 @@ const WRONG_KEYS: &str = "unable to retrieve stored keys: invalid key: failed to
                           cipher: message authentication failed";
 
 /// Which Vault a connection leads to.
+#[derive(Clone, Default)]
 pub struct Place {
     /// Where its data is.
     pub storage: Str,
     /// Which start of the server it is. Each begins sealed.
     pub process: Str,
+    /// Where other servers reach it.
+    pub address: String,
+    /// What unseals it, if not keys.
+    pub key_service: Option<String>,
 }
 
 #[derive(Default)]
 pub struct Vault {
-    process: Str,
+    place: Place,
+    /// The storage of the server that it has joined, which holds the data of both.
+    leader: Option<Str>,
     /// Empty until it is initialised.
     keys: Vec<Vec<u8>>,
     threshold: usize,
@@ -51,6 +56,13 @@ pub struct Vault {
 /// A status and a body; none for what is not modelled.
 type Answer = Option<(u16, Value)>;
 
+impl Simulator {
+    /// Answers a request as the Vault at `place`.
+    pub async fn answer_as_vault(&self, place: &Place, request: Request) -> Response {
+        answer(self, place, request).await
+    }
+}
+
 pub async fn answer(sim: &Simulator, place: &Place, request: Request) -> Response {
     let method = if request.method() == "POST" { "PUT" } else { request.method().as_str() };
     let path = percent_encoding::percent_decode_str(request.uri().path()).decode_utf8_lossy();
@@ -60,16 +72,23 @@ pub async fn answer(sim: &Simulator, place: &Place, request: Request) -> Respons
     let (code, answer, delay) = sim.with(|world| {
         let Services { vaults, sealers, .. } = &mut world.services;
         let vault = vaults.entry(place.storage.clone()).or_default();
-        if std::mem::replace(&mut vault.process, place.process.clone()) != place.process {
+        if std::mem::replace(&mut vault.place, place.clone()).process != place.process {
             vault.seal();
         }
+        vault.is_open |= place.key_service.is_some() && vault.is_initialised();
+        let leader = vault.leader.clone().unwrap_or_else(|| place.storage.clone());
         let answer = match (method, path) {
             ("GET", "sys/seal-status") => vault.seal_status(),
             ("GET", "sys/health") => vault.health(),
             ("GET", "sys/init") => Some((200, json!({"initialized": vault.is_initialised()}))),
             ("PUT", "sys/init") => vault.initialise(&body, &mut world.rng),
             ("PUT", "sys/unseal") => vault.unseal(&body),
+            ("PUT", "sys/storage/raft/join") => join(vaults, place, &body),
             _ if !vault.is_open => refuse(503, "Vault is sealed"),
+            ("GET", "sys/leader") => {
+                let address = &vaults[&leader].place.address;
+                Some((200, json!({"ha_enabled": true, "is_self": leader == place.storage, "leader_address": address})))
+            }
             _ if sealers.iter().any(|seals| seals()) => {
                 vault.seal();
                 refuse(503, "Vault is sealed")
@@ -78,7 +97,8 @@ pub async fn answer(sim: &Simulator, place: &Place, request: Request) -> Respons
             _ if token != vault.root_token => {
                 refuse(403, "2 errors occurred:\n\t* permission denied\n\t* invalid token\n\n")
             }
-            _ => vault.serve(method, path, &body),
+            _ if path == "sys/seal" => vault.serve(method, path, &body),
+            _ => vaults.entry(leader).or_default().serve(method, path, &body),
         };
         let (code, answer) = answer.unwrap_or_else(|| {
             let detail = Status::not_modelled(&format!("this use of {method} {path} in Vault")).message;
@@ -96,6 +116,26 @@ pub async fn answer(sim: &Simulator, place: &Place, request: Request) -> Respons
 
 fn refuse(code: u16, error: &str) -> Answer {
     Some((code, json!({"errors": [error]})))
+}
+
+/// The server takes the leader's keys as its own, and stays sealed until it is given them.
+fn join(vaults: &mut BTreeMap<Str, Vault>, place: &Place, body: &Value) -> Answer {
+    if !vaults[&place.storage].is_initialised() {
+        let is_asked = |vault: &&Vault| vault.is_open && body["leader_api_addr"] == vault.place.address;
+        let Some(asked) = vaults.values().find(is_asked) else {
+            return refuse(500, "failed to join raft cluster: failed to get raft challenge");
+        };
+        let joined = Vault {
+            place: place.clone(),
+            leader: asked.leader.clone().or_else(|| Some(asked.place.storage.clone())),
+            keys: asked.keys.clone(),
+            threshold: asked.threshold,
+            root_token: asked.root_token.clone(),
+            ..Vault::default()
+        };
+        vaults.insert(place.storage.clone(), joined);
+    }
+    Some((200, json!({"joined": true})))
 }
 
 fn hex(bytes: &[u8]) -> String {
@@ -118,14 +158,14 @@ impl Vault {
 
     fn seal_status(&self) -> Answer {
         let status = json!({
-            "type": "shamir",
+            "type": self.place.key_service.as_deref().unwrap_or("shamir"),
             "initialized": self.is_initialised(),
             "sealed": !self.is_open,
             "t": self.threshold,
             "n": self.keys.len(),
             "progress": self.given.len(),
             "migration": false,
-            "recovery_seal": false,
+            "recovery_seal": self.place.key_service.is_some(),
         });
         Some((200, status))
     }
@@ -134,14 +174,22 @@ impl Vault {
         let code = match (self.is_initialised(), self.is_open) {
             (false, _) => 501,
             (true, false) => 503,
+            (true, true) if self.leader.is_some() => 429,
             (true, true) => 200,
         };
-        Some((code, json!({"initialized": self.is_initialised(), "sealed": !self.is_open, "standby": !self.is_open})))
+        Some((code, json!({"initialized": self.is_initialised(), "sealed": !self.is_open, "standby": code != 200})))
     }
 
     fn initialise(&mut self, body: &Value, rng: &mut fastrand::Rng) -> Answer {
         let number = |field: &str| body[field].as_u64().filter(|number| (1..256).contains(number));
-        let (shares, threshold) = (number("secret_shares")?, number("secret_threshold")?);
+        let (shares, threshold) = match &self.place.key_service {
+            None => (number("secret_shares")?, number("secret_threshold")?),
+            Some(seal) if number("secret_shares").is_some() => {
+                let why = format!("parameters secret_shares,secret_threshold not applicable to seal type {seal}");
+                return refuse(400, &why);
+            }
+            Some(_) => (number("recovery_shares")?, number("recovery_threshold")?),
+        };
         if shares > 1 && threshold == 1 {
             return refuse(400, "invalid seal configuration: threshold must be greater than one for multiple shares");
         } else if threshold > shares {
@@ -156,7 +204,10 @@ impl Vault {
         self.root_token = format!("hvs.{}", (0..24).map(|_| rng.alphanumeric()).collect::<String>());
         let written = |form: fn(&[u8]) -> String| self.keys.iter().map(|key| form(key)).collect::<Vec<_>>();
         let (keys, keys_base64) = (written(hex), written(|key| BASE64_STANDARD.encode(key)));
-        Some((200, json!({"keys": keys, "keys_base64": keys_base64, "root_token": self.root_token})))
+        let mut answer = json!({"keys": [], "keys_base64": [], "root_token": self.root_token});
+        let field = if self.place.key_service.is_some() { "recovery_keys" } else { "keys" };
+        (answer[field], answer[format!("{field}_base64")]) = (keys.into(), keys_base64.into());
+        Some((200, answer))
     }
 
     fn unseal(&mut self, body: &Value) -> Answer {

@@ -1,0 +1,223 @@
+//! `vault`: a Vault that is initialised, unsealed and has its values. Its keys and rotated values are never replaced.
+
+mod safe;
+
+use std::{collections::BTreeMap, time::Duration};
+
+use futures::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use tokio::time::timeout;
+
+use self::safe::Safe;
+use super::{Action, Loaded};
+use crate::{
+    cause::Cause,
+    engine::{
+        api::resource::SECRETS,
+        outside::{
+            Route,
+            vault::{SealStatus, Vault},
+        },
+        plan::Loader,
+        problem::{Problem, Result},
+        retry::Retries,
+        step::Step,
+    },
+    input::OneOrMany,
+};
+
+/// How long a server is waited for while an earlier one is not ready, for which its StatefulSet may be waiting.
+const LATER_SERVER_WAIT: Duration = Duration::from_secs(5);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "VaultStep")]
+pub struct Spec {
+    /// The server's address, instead of `pod`.
+    url: Option<String>,
+    /// The server's pod: its name, or `LABEL=VALUE`.
+    pod: Option<String>,
+    /// The pod's port.
+    port: u16,
+    /// The other servers, named as the first is. They join it by raft.
+    followers: OneOrMany,
+    /// The Secret that holds the keys.
+    keys: String,
+    /// How many keys there are.
+    shares: u8,
+    /// How many of them it takes.
+    threshold: u8,
+    /// Where version 2 of the key-value engine is.
+    mount: String,
+    /// By path, the keys and values to write where Vault lacks them.
+    values: BTreeMap<String, BTreeMap<String, String>>,
+}
+
+impl Default for Spec {
+    fn default() -> Self {
+        let (keys, mount, (followers, values)) = ("vault-keys".into(), "secret".into(), Default::default());
+        Self { url: None, pod: None, port: 8200, followers, keys, shares: 5, threshold: 3, mount, values }
+    }
+}
+
+pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
+    let values = spec.values.iter().flat_map(|(path, values)| values.values().chain([path]));
+    let servers = || spec.url.iter().chain(&spec.pod).chain(&spec.followers.0);
+    for text in servers().chain([&spec.keys, &spec.mount]).chain(values) {
+        loader.text(text)?;
+    }
+    if spec.url.is_some() == spec.pod.is_some() {
+        return Err(loader.error("expected exactly one of `url` and `pod`"));
+    }
+    for url in servers().filter(|url| spec.url.is_some() && !url.contains("${")) {
+        Route::by_url(url).map_err(|problem| loader.error(problem.summary))?;
+    }
+    if !(spec.shares.clamp(1, 2)..=spec.shares).contains(&spec.threshold) {
+        return Err(loader.error("expected a `threshold` from 2 up to `shares`, or 1 for both"));
+    }
+    Ok(Box::new(spec))
+}
+
+impl Action for Spec {
+    fn run<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result> {
+        Box::pin(self.ensure(step))
+    }
+
+    fn describe(&self, step: &Step) -> Vec<String> {
+        let opening = format!("initialise and unseal Vault if need be, with its keys in secret/{}", step.fill(&self.keys));
+        let paths = self.values.keys().map(|path| step.fill(&format!("write what {}/{path} lacks in Vault", self.mount)));
+        [opening].into_iter().chain(paths).collect()
+    }
+}
+
+impl Spec {
+    /// Each attempt starts from what Vault says of itself, so one loop covers a dropped tunnel and a new seal alike.
+    async fn ensure(&self, step: &Step) -> Result {
+        let values = self.values.values().flat_map(BTreeMap::values).map(|value| step.fill(value));
+        step.run.redactor.hide_secret(&Value::Null, &values.collect());
+        let mut routes = Vec::from_iter(Route::to(step, &self.url, &self.pod, self.port).await?);
+        for name in step.fill(&self.followers.0.join(" ")).split([' ', ',']).filter(|name| !name.is_empty()) {
+            routes.push(routes[0].sibling(name)?);
+        }
+        let mut safe = Safe::new(step, SECRETS.object(&step.namespace(), &step.fill(&self.keys))).await?;
+        let mut retries = Retries::new(step);
+        while let Err(problem) = self.attempt(step, &routes, &mut safe, retries.answer_timeout()).await {
+            retries.pause_after_many(problem).await?;
+        }
+        Ok(())
+    }
+
+    async fn attempt(&self, step: &Step, routes: &[Route], safe: &mut Safe<'_>, deadline: Duration) -> Result {
+        let (mut first_open, mut outsiders) = (None::<Vault>, Vec::new());
+        for route in routes {
+            let patience = if outsiders.is_empty() { step.timeout() * 2 } else { LATER_SERVER_WAIT };
+            let mut vault = match timeout(patience, Vault::connect(step, route, deadline)).await {
+                Ok(connected) => connected?,
+                Err(_) if outsiders.is_empty() => return Err(Problem::passing(Cause::ServiceUnavailable, "Vault does not answer")),
+                Err(_) => break,
+            };
+            let status = vault.seal_status().await?;
+            let is_in = match &mut first_open {
+                _ if status.initialized => true,
+                Some(member) => join(&mut vault, member).await?,
+                // The first server may have lost its disk, and the others may still have the data.
+                None if routes.len() > 1 && safe.holds_keys().await? => false,
+                None => self.initialise(&mut vault, safe).await.map(|()| true)?,
+            };
+            if is_in {
+                open(step, &mut vault, &status, safe).await?;
+                first_open.get_or_insert(vault);
+            } else {
+                outsiders.push((vault, status));
+            }
+        }
+        let Some(mut vault) = first_open else {
+            safe.reserve().await?;
+            return Err(Problem::passing(Cause::Conflict, "no server of Vault is initialised"));
+        };
+        if !outsiders.is_empty() {
+            for (mut outsider, status) in outsiders {
+                if join(&mut outsider, &mut vault).await? {
+                    open(step, &mut outsider, &status, safe).await?;
+                }
+            }
+            return Err(Problem::passing(Cause::ServiceUnavailable, "not every server of Vault has joined its leader"));
+        }
+        let root_token = safe.keys().await?.root_token;
+        step.secret_output("root-token", &root_token);
+        vault.token = Some(root_token);
+        self.write_values(step, &mut vault, safe).await
+    }
+
+    async fn initialise(&self, vault: &mut Vault<'_>, safe: &mut Safe<'_>) -> Result {
+        safe.reserve().await?;
+        // Reserving may have taken a while, and a dead connection must not be found by the one call that counts.
+        let status = vault.seal_status().await?;
+        if !status.initialized {
+            let keys = vault.initialise(&status, (self.shares, self.threshold), &safe.memory).await?;
+            safe.store(keys).await?;
+        }
+        Ok(())
+    }
+
+    async fn write_values(&self, step: &Step, vault: &mut Vault<'_>, safe: &Safe<'_>) -> Result {
+        if self.values.is_empty() {
+            return Ok(());
+        }
+        let mount = step.fill(&self.mount);
+        vault.ensure_mount(&mount).await.map_err(|problem| blame_keys(problem, safe))?;
+        for (path, wanted) in &self.values {
+            let path = step.fill(path);
+            let entry = vault.read(&mount, &path).await?;
+            let Some(mut values) = entry.values else {
+                step.note(&format!("{mount}/{path} was deleted in Vault, and is left so"));
+                continue;
+            };
+            let absent = wanted.iter().filter(|(key, _)| !values.contains_key(*key));
+            let absent: Map<_, _> = absent.map(|(key, value)| (key.clone(), step.fill(value).into())).collect();
+            if !absent.is_empty() {
+                values.extend(absent);
+                vault.write(&mount, &path, entry.version, values).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// False if there is no leader to join yet.
+async fn join(outsider: &mut Vault<'_>, member: &mut Vault<'_>) -> Result<bool> {
+    let Some(leader) = member.leader().await? else { return Ok(false) };
+    outsider.join(&leader).await.map(|()| true)
+}
+
+/// Unseals a server, or waits for its key service to.
+async fn open(step: &Step, vault: &mut Vault<'_>, status: &SealStatus, safe: &mut Safe<'_>) -> Result {
+    let keys = safe.keys().await?;
+    if !status.sealed {
+        return Ok(());
+    }
+    if !status.recovery_seal && !vault.unseal(status, &keys.unseal).await.map_err(|it| blame_keys(it, safe))? {
+        let summary = format!("Vault is still sealed after all {} keys", keys.unseal.len());
+        return Err(Problem::doubtful(Cause::VaultSealed, summary).advising(misfit(safe)));
+    }
+    let mut retries = Retries::new(step);
+    while vault.seal_status().await?.sealed {
+        let problem = match status.recovery_seal {
+            true => Problem::doubtful(Cause::VaultSealed, "Vault's key service has not unsealed it")
+                .advising("See in Vault's log why it cannot use its key, then run again."),
+            false => Problem::doubtful(Cause::VaultSealed, "Vault has taken its keys, but is still sealed"),
+        };
+        retries.pause(problem).await?;
+    }
+    Ok(())
+}
+
+fn misfit(safe: &Safe) -> String {
+    format!("Put this Vault's own keys and root token into {}, and run again.", safe.address)
+}
+
+fn blame_keys(problem: Problem, safe: &Safe) -> Problem {
+    if problem.cause == Cause::ServiceRefuses { problem.advising(misfit(safe)) } else { problem }
+}
