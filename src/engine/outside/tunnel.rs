@@ -1,6 +1,9 @@
 //! A port-forward: one connection to a pod's port, through the API server, in the WebSocket channel protocol.
 
-use std::{sync::{Arc, OnceLock}, time::Duration};
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use futures::{SinkExt, StreamExt};
 use hyper::upgrade::Upgraded;

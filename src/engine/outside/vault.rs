@@ -80,7 +80,12 @@ impl<'a> Vault<'a> {
 
     /// Its answer cannot be had again. So it is awaited for as long as the step waits for anything, and is in the
     /// journal, under `memory`, when this returns.
-    pub async fn initialise(&mut self, status: &SealStatus, (shares, threshold): (u8, u8), memory: &str) -> Result<Keys> {
+    pub async fn initialise(
+        &mut self,
+        status: &SealStatus,
+        (shares, threshold): (u8, u8),
+        memory: &str,
+    ) -> Result<Keys> {
         let (step, usual) = (self.step, self.deadline);
         self.deadline = usual.max(step.timeout());
         let body = match status.recovery_seal {

@@ -42,7 +42,8 @@ impl Action for Spec {
             // Waiting for it to start must not use up the retries.
             step.running_pod(&pod).await?;
             open(step, &pod, port).await?;
-            let refused = |error| Problem::lasting(Cause::PortForwardDrops, format!("cannot listen on loopback: {error}"));
+            let refused =
+                |error| Problem::lasting(Cause::PortForwardDrops, format!("cannot listen on loopback: {error}"));
             let (local, connections) = step.host().listen().await.map_err(refused)?;
             step.output("url", &format!("http://127.0.0.1:{local}"));
             step.output("port", &local.to_string());

@@ -1,15 +1,15 @@
 //! The kinds of step. Each is one file, with a `Spec` and a `load`, and one name in the list below.
 
 mod apply;
-mod bucket;
 mod argocd;
+mod bucket;
 mod delete;
 mod dns;
 mod download;
-mod git_host;
-mod http;
 mod forward;
+mod git_host;
 mod helm;
+mod http;
 mod job;
 mod push;
 mod reference;

@@ -82,7 +82,8 @@ async fn restore(step: &Step, object: &Object) -> Result {
     if let Some(namespaces) = catalogue.find("v1", "Namespace").filter(|_| !address.namespace.is_empty()) {
         let home = namespaces.object("", &address.namespace);
         if step.get(&home).await?.is_none() {
-            step.create(&home, &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": home.name}})).await?;
+            step.create(&home, &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": home.name}}))
+                .await?;
         }
     }
     // Its owners were in the other cluster, and the garbage collector would delete it for want of them.

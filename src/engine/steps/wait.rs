@@ -75,7 +75,10 @@ impl Wait {
             let found = step.list(&collection).await?.items.unwrap_or_default();
             if !found.is_empty() || matches!(self.goal, Goal::Gone) {
                 retries.succeeded();
-                return Ok(found.iter().map(|live| address.resource.object(&address.namespace, &live.meta.name)).collect());
+                return Ok(found
+                    .iter()
+                    .map(|live| address.resource.object(&address.namespace, &live.meta.name))
+                    .collect());
             }
             retries.pause(Problem::passing(Cause::ObjectMissing, "does not exist").about(&address)).await?;
         }

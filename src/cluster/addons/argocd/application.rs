@@ -73,8 +73,8 @@ impl Application {
                     None
                 }
             };
-            self.operation =
-                request.map(|request| Operation::new(context, live, request, &self.commit, &self.objects, comparison.surplus));
+            self.operation = request
+                .map(|request| Operation::new(context, live, request, &self.commit, &self.objects, comparison.surplus));
         }
         let mut request = if self.error.is_some() { live["operation"].clone() } else { Value::Null };
         if let Some(operation) = &mut self.operation {
@@ -127,7 +127,8 @@ impl Application {
     }
 
     fn compare(&self, context: &Context, live: &Value) -> Comparison {
-        let mut comparison = Comparison { resources: Vec::new(), is_synced: true, health: State::Healthy, surplus: Vec::new() };
+        let mut comparison =
+            Comparison { resources: Vec::new(), is_synced: true, health: State::Healthy, surplus: Vec::new() };
         let mut keys = Vec::new();
         for wanted in self.objects.iter().filter(|object| !is_hook(object)) {
             let key = Key::of(wanted);
@@ -181,7 +182,8 @@ impl Application {
 
     fn report(&self, context: &Context, live: &Value, status: &mut Value) {
         let (comparison, spec) = (self.compare(context, live), &live["spec"]);
-        let failure = self.last_attempt(status, live).filter(|state| state["phase"] == "Failed" && !comparison.is_synced);
+        let failure =
+            self.last_attempt(status, live).filter(|state| state["phase"] == "Failed" && !comparison.is_synced);
         let conditions = match (&self.error, failure) {
             (Some(error), _) => json!([{"type": "ComparisonError", "message": error}]),
             (None, Some(state)) => {
@@ -227,7 +229,9 @@ async fn finalize(context: &mut Context, live: &Value) -> Result<(), Error> {
 fn is_namespaced(object: &Value, objects: &[Value]) -> Option<bool> {
     let key = Key::of(object);
     let mut specs = objects.iter().filter(|it| it["kind"] == "CustomResourceDefinition").map(|crd| &crd["spec"]);
-    specs.find(|spec| spec["group"] == *key.group && spec["names"]["kind"] == *key.kind).map(|it| it["scope"] != "Cluster")
+    specs
+        .find(|spec| spec["group"] == *key.group && spec["names"]["kind"] == *key.kind)
+        .map(|it| it["scope"] != "Cluster")
 }
 
 /// Puts an object into the Application's namespace if it needs one and names none. Unknown kinds are taken to.

@@ -39,7 +39,12 @@ impl Key {
     pub fn of(object: &Value) -> Self {
         let group = text(&object["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
         let field = |name: &str| SmolStr::from(text(&object["metadata"][name]));
-        Self { group: group.into(), kind: text(&object["kind"]).into(), namespace: field("namespace"), name: field("name") }
+        Self {
+            group: group.into(),
+            kind: text(&object["kind"]).into(),
+            namespace: field("namespace"),
+            name: field("name"),
+        }
     }
 
     pub fn is_application(&self) -> bool {
@@ -76,12 +81,14 @@ impl Cache {
         let kube = self.addons.kube.clone();
         let is_its = |served: &Served| object["apiVersion"] == served.api_version && object["kind"] == served.kind;
         let Some(served) = kube.served(is_its).await? else { return Ok(None) };
-        let selection = format!("{}?labelSelector={}", served.path(None), if key.is_application() { "" } else { INSTANCE });
+        let selection =
+            format!("{}?labelSelector={}", served.path(None), if key.is_application() { "" } else { INSTANCE });
         let (objects, version) = feed::list(&kube, &selection).await?;
         objects.into_iter().for_each(|object| self.store(object));
         let (sender, namespaced) = (self.sender.clone(), served.namespaced);
         self.followed.insert(kind.clone(), served);
-        self.addons.spawn(feed::follow(kube, selection, Some(version), move |news| drop(sender.send((kind.clone(), news)))));
+        self.addons
+            .spawn(feed::follow(kube, selection, Some(version), move |news| drop(sender.send((kind.clone(), news)))));
         Ok(Some(namespaced))
     }
 
@@ -147,7 +154,9 @@ impl Cache {
 
     fn accept(&mut self, ((group, kind), news): (Kind, News)) {
         let gone: Vec<Key> = match &news {
-            News::Listed(_) => self.objects.keys().filter(|key| key.group == group && key.kind == kind).cloned().collect(),
+            News::Listed(_) => {
+                self.objects.keys().filter(|key| key.group == group && key.kind == kind).cloned().collect()
+            }
             News::Deleted(object) => {
                 let key = Key::of(object);
                 self.get(&key).filter(|known| version(known) <= version(object)).map(|_| key).into_iter().collect()

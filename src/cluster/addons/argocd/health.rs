@@ -49,9 +49,9 @@ pub fn of(key: &Key, live: Option<&Value>, judges_applications: bool) -> Option<
         ("batch", "Job") => job,
         ("", "Pod") => pod,
         ("", "PersistentVolumeClaim") => |claim| State::Progressing.unless_healthy(claim["status"]["phase"] == "Bound"),
-        ("", "Service") => {
-            |service| State::Progressing.unless_healthy(service["spec"]["type"] != "LoadBalancer" || has_address(service))
-        }
+        ("", "Service") => |service| {
+            State::Progressing.unless_healthy(service["spec"]["type"] != "LoadBalancer" || has_address(service))
+        },
         ("networking.k8s.io", "Ingress") => |ingress| State::Progressing.unless_healthy(has_address(ingress)),
         ("apiregistration.k8s.io", "APIService") => api_service,
         _ if key.is_application() && judges_applications => application,

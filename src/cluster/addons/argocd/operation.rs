@@ -83,7 +83,8 @@ fn phase(object: &Value) -> Option<Phase> {
 
 /// Whether a hook is deleted on an occasion, given as Argo CD and as Helm name it.
 fn is_deleted_on(hook: &Value, occasion: [&str; 2]) -> bool {
-    let policies = listed(hook, "argocd.argoproj.io/hook-delete-policy").chain(listed(hook, "helm.sh/hook-delete-policy"));
+    let policies =
+        listed(hook, "argocd.argoproj.io/hook-delete-policy").chain(listed(hook, "helm.sh/hook-delete-policy"));
     let mut policies = policies.peekable();
     if policies.peek().is_none() { occasion == BEFORE_CREATION } else { policies.any(|it| occasion.contains(&it)) }
 }
@@ -146,7 +147,9 @@ impl Operation {
                     self.message = format!("waiting for {what} {}/{}/{}", task.key.group, task.key.kind, task.key.name);
                     return Ok(None);
                 }
-                (_, Some(_), _) => self.fail(context, "one or more synchronization tasks completed unsuccessfully").await?,
+                (_, Some(_), _) => {
+                    self.fail(context, "one or more synchronization tasks completed unsuccessfully").await?
+                }
                 (_, None, Some(next)) => {
                     let turn = next.turn;
                     if !self.write(context, turn, applied).await? {
@@ -179,7 +182,9 @@ impl Operation {
             self.message = format!("waiting for deletion of {}/{}/{}", task.key.group, task.key.kind, task.key.name);
             return context.cache.delete(&task.key).await.map(|()| false);
         }
-        if self.tasks[0].turn == turn && items(&self.spec["syncPolicy"]["syncOptions"]).contains(&"CreateNamespace=true".into()) {
+        if self.tasks[0].turn == turn
+            && items(&self.spec["syncPolicy"]["syncOptions"]).contains(&"CreateNamespace=true".into())
+        {
             let name = text(&self.spec["destination"]["namespace"]);
             let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
             context.addons.kube.apply_at(&format!("/api/v1/namespaces/{name}"), &namespace).await?;
@@ -205,7 +210,8 @@ impl Operation {
         let limit = retry["limit"].as_i64().unwrap_or_default();
         if (0..=i64::from(self.retries)).contains(&limit) {
             self.progress = Progress::Failed;
-            self.message = if self.retries > 0 { format!("{why} (retried {} times).", self.retries) } else { why.into() };
+            self.message =
+                if self.retries > 0 { format!("{why} (retried {} times).", self.retries) } else { why.into() };
             return Ok(());
         }
         let period = |field: &str| humantime::parse_duration(text(&retry["backoff"][field])).ok();
@@ -228,7 +234,8 @@ impl Operation {
     /// Its `status.operationState`.
     pub fn state(&self) -> Value {
         let results = self.tasks.iter().filter(|task| task.progress != Progress::Pending).map(Task::result);
-        let result = json!({"revision": self.commit, "source": self.spec["source"], "resources": Value::from_iter(results)});
+        let result =
+            json!({"revision": self.commit, "source": self.spec["source"], "resources": Value::from_iter(results)});
         let mut state = json!({
             "operation": self.request,
             "phase": self.progress.to_string(),

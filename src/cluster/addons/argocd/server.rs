@@ -54,7 +54,8 @@ pub async fn answer(addons: &Addons, namespace: &str, request: Request) -> Respo
         return wire::respond_text(StatusCode::SERVICE_UNAVAILABLE, "Service Unavailable\n");
     };
     let body: Value = serde_json::from_slice(request.body()).unwrap_or_default();
-    let token = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+    let token =
+        request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
     let refusal = |status, code: u8, words: &str| (status, json!({"error": words, "code": code, "message": words}));
     let (status, answer) = match (request.method().as_str(), request.uri().path()) {
         ("GET", "/api/version") => (StatusCode::OK, json!({"Version": "v3.1.0"})),
@@ -63,11 +64,15 @@ pub async fn answer(addons: &Addons, namespace: &str, request: Request) -> Respo
             accounts.tokens.lock().insert(token.clone());
             (StatusCode::OK, json!({"token": token}))
         }
-        ("POST", "/api/v1/session") => refusal(StatusCode::UNAUTHORIZED, UNAUTHENTICATED, "Invalid username or password"),
-        ("GET", "/api/v1/session/userinfo") => match token.is_some_and(|token| accounts.tokens.lock().contains(token)) {
-            true => (StatusCode::OK, json!({"loggedIn": true, "username": "admin", "iss": "argocd"})),
-            false => (StatusCode::OK, json!({})),
-        },
+        ("POST", "/api/v1/session") => {
+            refusal(StatusCode::UNAUTHORIZED, UNAUTHENTICATED, "Invalid username or password")
+        }
+        ("GET", "/api/v1/session/userinfo") => {
+            match token.is_some_and(|token| accounts.tokens.lock().contains(token)) {
+                true => (StatusCode::OK, json!({"loggedIn": true, "username": "admin", "iss": "argocd"})),
+                false => (StatusCode::OK, json!({})),
+            }
+        }
         (method, path) => {
             refusal(StatusCode::NOT_IMPLEMENTED, UNIMPLEMENTED, &addons.gap(&format!("{method} {path} in Argo CD")))
         }

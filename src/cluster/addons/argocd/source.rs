@@ -122,7 +122,10 @@ fn excuse_stand_ins(objects: &mut [Value]) {
     let names: Vec<Value> = services.map(|service| service["metadata"]["name"].clone()).collect();
     for object in objects {
         if object["kind"] == "APIService" && names.contains(&object["spec"]["service"]["name"]) {
-            json_patch::merge(object, &json!({"spec": {"service": null, "insecureSkipTLSVerify": null, "caBundle": null}}));
+            json_patch::merge(
+                object,
+                &json!({"spec": {"service": null, "insecureSkipTLSVerify": null, "caBundle": null}}),
+            );
         }
         for webhook in object.get_mut("webhooks").and_then(Value::as_array_mut).into_iter().flatten() {
             if names.contains(&webhook["clientConfig"]["service"]["name"]) {

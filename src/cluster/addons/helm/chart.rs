@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use crate::{cluster::addons::rank, input::Source, manifest, yaml};
 
-static ACTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?s)(?:\s*\{\{-\s|\{\{)\s*(.*?)(?:\s+-\}\}\s*|\s*\}\})").expect("the pattern is valid"));
+static ACTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)(?:\s*\{\{-\s|\{\{)\s*(.*?)(?:\s+-\}\}\s*|\s*\}\})").expect("the pattern is valid")
+});
 
 pub enum Error {
     /// Helm would refuse it too, in such words.
@@ -24,7 +25,8 @@ pub struct Rendered {
 
 /// The first document of a YAML text; an empty map if there is none.
 pub fn values_in(name: &str, text: &str) -> Result<Value, Error> {
-    let documents = yaml::documents(text).map_err(|it| Error::Invalid(format!("failed to parse {name}: {}", it.message)))?;
+    let documents =
+        yaml::documents(text).map_err(|it| Error::Invalid(format!("failed to parse {name}: {}", it.message)))?;
     Ok(documents.into_iter().next().map_or_else(|| json!({}), |document| document.value))
 }
 

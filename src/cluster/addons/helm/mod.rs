@@ -38,7 +38,11 @@ impl Server for Remote {
             let response = self.client.send(request.map(Into::into)).await.map_err(|error| {
                 let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
                 let is_refused = causes.any(|cause| cause.to_string().contains("refused"));
-                io::Error::other(if is_refused { "connect: connection refused" } else { "read: connection reset by peer" })
+                io::Error::other(if is_refused {
+                    "connect: connection refused"
+                } else {
+                    "read: connection reset by peer"
+                })
             })?;
             Ok(response.map(|body| body.map_err(BoxError::from).boxed_unsync()))
         })
@@ -56,7 +60,8 @@ pub async fn run(process: &Process<'_>) -> Result<(), Failure> {
             None => words.push(argument.as_str()),
         }
     }
-    let given = |name: &str| flags.iter().filter(|(flag, _)| *flag == name).map(|(_, value)| *value).collect::<Vec<_>>();
+    let given =
+        |name: &str| flags.iter().filter(|(flag, _)| *flag == name).map(|(_, value)| *value).collect::<Vec<_>>();
     let release = Release {
         kube: connect(process)?,
         name: words.get(1).copied().unwrap_or_default(),
@@ -67,11 +72,13 @@ pub async fn run(process: &Process<'_>) -> Result<(), Failure> {
         ["uninstall", _] => release.uninstall().await.map_err(fail)?,
         ["upgrade", _, folder] if !given("install").is_empty() && !folder.contains("://") => {
             let about = json!({"Name": release.name, "Namespace": release.namespace, "Service": "Helm"});
-            let rendered = render(process, &process.path(folder), about, &given("values")).map_err(|error| match error {
-                chart::Error::Invalid(why) => fail(why),
-                chart::Error::NotModelled(what) => process.gap(&what),
-            })?;
-            let labels = given("labels").into_iter().flat_map(|list| list.split(',')).filter_map(|it| it.split_once('='));
+            let rendered =
+                render(process, &process.path(folder), about, &given("values")).map_err(|error| match error {
+                    chart::Error::Invalid(why) => fail(why),
+                    chart::Error::NotModelled(what) => process.gap(&what),
+                })?;
+            let labels =
+                given("labels").into_iter().flat_map(|list| list.split(',')).filter_map(|it| it.split_once('='));
             let labels = labels.map(|(label, value)| (label.into(), value.into())).collect();
             release.upgrade(rendered, labels, !given("create-namespace").is_empty()).await.map_err(fail)?;
         }
@@ -85,13 +92,21 @@ fn fail(why: impl std::fmt::Display) -> Failure {
 }
 
 fn read(process: &Process<'_>, path: &Path) -> Result<String, chart::Error> {
-    let bytes = process.host.read(path).map_err(|_| chart::Error::Invalid(format!("path {:?} not found", path.display())))?;
+    let bytes =
+        process.host.read(path).map_err(|_| chart::Error::Invalid(format!("path {:?} not found", path.display())))?;
     Ok(Source::from_bytes("", bytes).map(|source| source.text().to_owned()).unwrap_or_default())
 }
 
-fn render(process: &Process<'_>, folder: &Path, release: Value, sources: &[&str]) -> Result<chart::Rendered, chart::Error> {
+fn render(
+    process: &Process<'_>,
+    folder: &Path,
+    release: Value,
+    sources: &[&str],
+) -> Result<chart::Rendered, chart::Error> {
     let mut files = BTreeMap::new();
-    for file in process.host.list(folder).map_err(|_| chart::Error::NotModelled("a chart that is not a folder".into()))? {
+    for file in
+        process.host.list(folder).map_err(|_| chart::Error::NotModelled("a chart that is not a folder".into()))?
+    {
         files.insert(file.display().to_string(), read(process, &folder.join(&file))?);
     }
     let mut values = json!({});
@@ -106,14 +121,17 @@ fn render(process: &Process<'_>, folder: &Path, release: Value, sources: &[&str]
 }
 
 fn connect(process: &Process<'_>) -> Result<Admin, Failure> {
-    let unreachable = |_| fail("kubernetes cluster unreachable: invalid configuration: no configuration has been provided");
+    let unreachable =
+        |_| fail("kubernetes cluster unreachable: invalid configuration: no configuration has been provided");
     let path = process.path(&process.variable("KUBECONFIG").unwrap_or_default());
-    let config = read(process, &path).and_then(|text| chart::values_in("the kubeconfig", &text)).map_err(unreachable)?;
+    let config =
+        read(process, &path).and_then(|text| chart::values_in("the kubeconfig", &text)).map_err(unreachable)?;
     let user = &config["users"][0]["user"];
     if !user["exec"].is_null() {
         return Err(process.gap("helm with a credential plugin"));
     }
-    let in_file = user["tokenFile"].as_str().map(|file| read(process, Path::new(file))).transpose().map_err(unreachable)?;
+    let in_file =
+        user["tokenFile"].as_str().map(|file| read(process, Path::new(file))).transpose().map_err(unreachable)?;
     let token = in_file.as_deref().or(user["token"].as_str());
     let authorization = token.and_then(|token| format!("Bearer {}", token.trim()).try_into().ok());
     Ok(Admin::new(Arc::new(Remote { client: process.cluster.client(), authorization })))

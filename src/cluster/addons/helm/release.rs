@@ -54,7 +54,12 @@ impl Record {
 }
 
 impl Release<'_> {
-    pub async fn upgrade(&self, chart: Rendered, labels: Map<String, Value>, makes_namespace: bool) -> Result<(), BoxError> {
+    pub async fn upgrade(
+        &self,
+        chart: Rendered,
+        labels: Map<String, Value>,
+        makes_namespace: bool,
+    ) -> Result<(), BoxError> {
         let mut history = self.history().await?;
         if history.last().is_some_and(|last| last.status().starts_with("pending")) {
             return Err("UPGRADE FAILED: another operation (install/upgrade/rollback) is in progress".into());
@@ -67,13 +72,18 @@ impl Release<'_> {
             }
             self.kube.settle(&path, |found| found.is_some_and(|it| condition(it, "Established") == Some(true))).await?;
         }
-        let (hooks, objects): (Vec<Value>, Vec<Value>) = chart.objects.into_iter().partition(|it| listed(it, HOOK).count() > 0);
+        let (hooks, objects): (Vec<Value>, Vec<Value>) =
+            chart.objects.into_iter().partition(|it| listed(it, HOOK).count() > 0);
         for object in objects.iter().filter(|_| history.is_empty()) {
             let found = self.kube.get(&self.path(object).await?).await?;
             if found.is_some_and(|found| found["metadata"]["annotations"][OWNER] != self.name) {
                 let (kind, name) = (text(&object["kind"]), &object["metadata"]["name"]);
                 let why = "exists and cannot be imported into the current release: invalid ownership metadata";
-                return Err(format!("unable to continue with install: {kind} {name} in namespace {:?} {why}", self.namespace).into());
+                return Err(format!(
+                    "unable to continue with install: {kind} {name} in namespace {:?} {why}",
+                    self.namespace
+                )
+                .into());
             }
         }
         if makes_namespace && history.is_empty() {
@@ -91,7 +101,8 @@ impl Release<'_> {
         });
         let mut record = Record { labels, content };
         self.save(&mut record, &format!("pending-{operation}")).await?;
-        let earlier = history.iter().rfind(|record| record.status() == "deployed").map(Record::objects).unwrap_or_default();
+        let earlier =
+            history.iter().rfind(|record| record.status() == "deployed").map(Record::objects).unwrap_or_default();
         let rolled_out = async {
             self.run_hooks(&format!("pre-{operation}"), &hooks, &mut record).await?;
             self.replace(&earlier, &objects).await?;
@@ -102,7 +113,8 @@ impl Release<'_> {
             let _ = self.save(&mut record, "failed").await;
             return Err(error);
         }
-        let last_good = history.iter().rposition(|record| record.status() == "deployed").or(history.len().checked_sub(1));
+        let last_good =
+            history.iter().rposition(|record| record.status() == "deployed").or(history.len().checked_sub(1));
         if let Some(index) = last_good {
             self.save(&mut history[index], "superseded").await?;
         }
@@ -120,7 +132,8 @@ impl Release<'_> {
 
     async fn replace(&self, earlier: &[Value], objects: &[Value]) -> Result<(), BoxError> {
         let annotations = json!({OWNER: self.name, "meta.helm.sh/release-namespace": self.namespace});
-        let marks = json!({"metadata": {"labels": {"app.kubernetes.io/managed-by": "Helm"}, "annotations": annotations}});
+        let marks =
+            json!({"metadata": {"labels": {"app.kubernetes.io/managed-by": "Helm"}, "annotations": annotations}});
         let mut kept = Vec::new();
         for mut object in objects.iter().cloned() {
             json_patch::merge(&mut object, &marks);
@@ -128,7 +141,9 @@ impl Release<'_> {
             self.apply(&path, &object).await?;
             kept.push(path);
         }
-        for object in earlier.iter().rev().filter(|it| listed(it, "helm.sh/resource-policy").all(|policy| policy != "keep")) {
+        for object in
+            earlier.iter().rev().filter(|it| listed(it, "helm.sh/resource-policy").all(|policy| policy != "keep"))
+        {
             let path = self.path(object).await?;
             if !kept.contains(&path) {
                 self.kube.delete(&path).await?;
@@ -138,8 +153,11 @@ impl Release<'_> {
     }
 
     async fn run_hooks(&self, event: &str, hooks: &[Value], record: &mut Record) -> Result<(), BoxError> {
-        let mut due: Vec<_> = hooks.iter().enumerate().filter(|(_, hook)| listed(hook, HOOK).any(|it| it == event)).collect();
-        due.sort_by_key(|(_, hook)| listed(hook, "helm.sh/hook-weight").find_map(|it| it.parse::<i64>().ok()).unwrap_or(0));
+        let mut due: Vec<_> =
+            hooks.iter().enumerate().filter(|(_, hook)| listed(hook, HOOK).any(|it| it == event)).collect();
+        due.sort_by_key(|(_, hook)| {
+            listed(hook, "helm.sh/hook-weight").find_map(|it| it.parse::<i64>().ok()).unwrap_or(0)
+        });
         for (index, hook) in &due {
             let path = self.path(hook).await?;
             self.delete_hook(hook, "before-hook-creation").await?;
@@ -147,11 +165,14 @@ impl Release<'_> {
             self.save(record, &record.status().to_owned()).await?;
             self.apply(&path, hook).await?;
             let failure = self.await_hook(hook, &path).await;
-            record.content["hooks"][index]["last_run"]["phase"] = if failure.is_some() { "Failed" } else { "Succeeded" }.into();
+            record.content["hooks"][index]["last_run"]["phase"] =
+                if failure.is_some() { "Failed" } else { "Succeeded" }.into();
             if let Some(why) = failure {
                 self.delete_hook(hook, "hook-failed").await?;
                 let (kind, name) = (text(&hook["kind"]), text(&hook["metadata"]["name"]));
-                return Err(format!("failed {event}: resource {kind}/{}/{name} not ready. {why}", self.namespace).into());
+                return Err(
+                    format!("failed {event}: resource {kind}/{}/{name} not ready. {why}", self.namespace).into()
+                );
             }
         }
         for (_, hook) in due.iter().rev() {
@@ -223,7 +244,10 @@ impl Release<'_> {
             let packed = BASE64_STANDARD.decode(BASE64_STANDARD.decode(text(&secret["data"]["release"])).ok()?).ok()?;
             let mut json = Vec::new();
             GzDecoder::new(&packed[..]).read_to_end(&mut json).ok()?;
-            Some(Record { labels: secret["metadata"]["labels"].as_object()?.clone(), content: serde_json::from_slice(&json).ok()? })
+            Some(Record {
+                labels: secret["metadata"]["labels"].as_object()?.clone(),
+                content: serde_json::from_slice(&json).ok()?,
+            })
         };
         let mut history: Vec<Record> = items(&list["items"]).iter().filter_map(read).collect();
         history.sort_by_key(Record::version);
@@ -241,7 +265,8 @@ impl Release<'_> {
         let data = json!({"release": BASE64_STANDARD.encode(BASE64_STANDARD.encode(packer.finish()?))});
         let metadata = json!({"name": name, "labels": record.labels});
         let secret = json!({"apiVersion": "v1", "kind": "Secret", "type": "helm.sh/release.v1", "metadata": metadata, "data": data});
-        let (method, path) = if is_new { (Method::POST, self.secrets()) } else { (Method::PUT, format!("{}/{name}", self.secrets())) };
+        let (method, path) =
+            if is_new { (Method::POST, self.secrets()) } else { (Method::PUT, format!("{}/{name}", self.secrets())) };
         self.kube.exchange(method, &path, "application/json", secret.to_string().into()).await?;
         Ok(())
     }

@@ -69,7 +69,8 @@ pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
     }
     let logs_in = pod.is_some() || url.is_some();
     let describes_source = path.is_some() || revision.is_some() || project.is_some();
-    let is_about_application = repository.is_some() || commit.is_some() || spec.wait.is_some() || !spec.until.0.is_empty();
+    let is_about_application =
+        repository.is_some() || commit.is_some() || spec.wait.is_some() || !spec.until.0.is_empty();
     let mistake = match () {
         () if pod.is_some() && url.is_some() => "expected `pod` or `url`, not both",
         () if !logs_in && password.is_some() => "`password` goes with `pod` or `url`",

@@ -25,7 +25,8 @@ const INITIAL_SECRET: &str = "argocd-initial-admin-secret";
 /// administrator is meant to change it, and they are then empty.
 pub async fn log_in(step: &Step, route: &Route, given: Option<String>) -> Result {
     let given = given.filter(|password| !password.is_empty());
-    let (password, token) = retrying(step, |deadline| attempt(step, route, given.clone(), deadline)).await?.unwrap_or_default();
+    let (password, token) =
+        retrying(step, |deadline| attempt(step, route, given.clone(), deadline)).await?.unwrap_or_default();
     step.secret_output("password", &password);
     step.secret_output("token", &token);
     Ok(())
@@ -55,8 +56,10 @@ async fn attempt(
     let credentials = json!({"username": "admin", "password": password});
     match call(step, route, "v1/session", credentials, deadline).await? {
         Some(answer) => Ok(Some((password, text(&answer["token"]).into()))),
-        None if given.is_some() => Err(Problem::lasting(Cause::ServiceRefuses, "Argo CD refuses the password of admin")
-            .advising("Correct the step's `password`.")),
+        None if given.is_some() => {
+            Err(Problem::lasting(Cause::ServiceRefuses, "Argo CD refuses the password of admin")
+                .advising("Correct the step's `password`."))
+        }
         None => {
             step.note("Argo CD answers, but its first password has been changed, so the step did not log in");
             Ok(None)
@@ -78,7 +81,8 @@ async fn initial_password(step: &Step) -> Result<Option<String>> {
 
 /// A GET, or a POST if there is a body. None for a 401.
 async fn call(step: &Step, route: &Route, path: &str, body: Value, deadline: Duration) -> Result<Option<Value>> {
-    let (method, body) = if body.is_null() { (Method::GET, Bytes::new()) } else { (Method::POST, body.to_string().into()) };
+    let (method, body) =
+        if body.is_null() { (Method::GET, Bytes::new()) } else { (Method::POST, body.to_string().into()) };
     let request = Request::builder().method(method).uri(format!("{}/api/{path}", route.prefix()));
     let request = request.header(header::CONTENT_TYPE, "application/json").body(body);
     let request = request.map_err(|_| Problem::lasting(Cause::InvalidObject, "Argo CD's `url` has no valid path"))?;

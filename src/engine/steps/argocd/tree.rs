@@ -189,12 +189,16 @@ impl<'a> Tree<'a> {
                 self.accept(Change::Stored(self.step.merge(verb, &address, &patch).await?));
             }
             let (status, seen) = (self.known.get(&name).map(Status), self.seen.entry(name.clone()).or_default());
-            let is_enough = |status: &Status| if matches!(self.awaited, Awaited::Read) { status.is_read() } else { status.is_well() };
+            let is_enough = |status: &Status| {
+                if matches!(self.awaited, Awaited::Read) { status.is_read() } else { status.is_well() }
+            };
             if status.as_ref().is_some_and(is_enough) {
                 (seen.was_well, seen.unwell_since, seen.trouble) = (true, None, None);
                 continue;
             }
-            let is_old = status.as_ref().is_some_and(|it| it.failed_at().is_some() && it.failed_at() == seen.old_failure.as_deref());
+            let is_old = status
+                .as_ref()
+                .is_some_and(|it| it.failed_at().is_some() && it.failed_at() == seen.old_failure.as_deref());
             let trouble = match &status {
                 Some(status) => status.unreadable().or_else(|| status.refusal().filter(|_| !is_old)),
                 None => Some(Problem::doubtful(Cause::ObjectMissing, "does not exist")),
@@ -215,7 +219,8 @@ impl<'a> Tree<'a> {
                 troubled.get_or_insert(problem);
             }
             let Some(status) = status else { continue };
-            let looks_at = *seen.unwell_since.get_or_insert(now) + if seen.was_well { Duration::ZERO } else { LOOK_BELOW_AFTER };
+            let looks_at =
+                *seen.unwell_since.get_or_insert(now) + if seen.was_well { Duration::ZERO } else { LOOK_BELOW_AFTER };
             review.alarms.push(looks_at);
             if now >= looks_at && !is_old && !matches!(self.awaited, Awaited::Read) {
                 review.suspects.extend(status.suspects(&catalogue).into_iter().map(|suspect| (suspect, name.clone())));
@@ -231,19 +236,24 @@ impl<'a> Tree<'a> {
         let (live, seen) = (self.known.get(name)?, self.seen.get_mut(name)?);
         let (status, root) = (Status(live), self.known.get(&self.root.name)?);
         let refresh = ("refresh", json!({"metadata": {"annotations": {REFRESH: "normal"}}}));
-        let is_from_root = ["repoURL", "targetRevision"].iter().all(|it| live["spec"]["source"][it] == root["spec"]["source"][it]);
+        let is_from_root =
+            ["repoURL", "targetRevision"].iter().all(|it| live["spec"]["source"][it] == root["spec"]["source"][it]);
         // Someone else may have pushed since, so one refresh is all that it takes.
         let is_behind = self.commit.as_ref().is_some_and(|commit| live["status"]["sync"]["revision"] != **commit);
         if is_behind && is_from_root && status.is_read() && !std::mem::replace(&mut seen.was_refreshed, true) {
             return Some(refresh);
         }
-        let may_pass = status.failed_at() == seen.old_failure.as_deref() || status.refusal().is_some_and(|it| it.class == Class::Passing);
+        let may_pass = status.failed_at() == seen.old_failure.as_deref()
+            || status.refusal().is_some_and(|it| it.class == Class::Passing);
         let request = if status.unreadable().is_some() {
             refresh
         } else if status.has_given_up() && !status.is_well() && may_pass && self.step.policy().restart_failed {
             let policy = &live["spec"]["syncPolicy"];
             let sync = json!({"prune": policy["automated"]["prune"] == true, "syncOptions": policy["syncOptions"]});
-            ("sync", json!({"operation": {"initiatedBy": {"username": "kubesquall"}, "sync": sync, "retry": policy["retry"]}}))
+            (
+                "sync",
+                json!({"operation": {"initiatedBy": {"username": "kubesquall"}, "sync": sync, "retry": policy["retry"]}}),
+            )
         } else {
             return None;
         };
@@ -284,7 +294,10 @@ impl<'a> Tree<'a> {
         let has_long_been_well = |live: &Live| {
             let status = &live["status"];
             let times = [&status["health"]["lastTransitionTime"], &status["operationState"]["finishedAt"]];
-            times.iter().filter_map(|time| text(time).parse::<Timestamp>().ok()).all(|time| time + settle <= self.step.host().now())
+            times
+                .iter()
+                .filter_map(|time| text(time).parse::<Timestamp>().ok())
+                .all(|time| time + settle <= self.step.host().now())
         };
         let is_settled = !self.has_waited && self.known.values().all(has_long_been_well);
         if matches!(self.awaited, Awaited::Healthy) && !is_settled { since + settle } else { since }

@@ -77,7 +77,11 @@ impl<'a> Status<'a> {
         let (message, lower) = (text(&error["message"]), text(&error["message"]).to_lowercase());
         let known = OF_REPOSITORIES.iter().find(|(phrase, ..)| lower.contains(phrase));
         let (cause, class) = known.map(|&(_, cause, class)| (cause, class)).or_else(|| recognise(message)).unzip();
-        let problem = Problem::new(cause.unwrap_or(Cause::Unknown), class.unwrap_or(Class::Doubtful), "cannot be read by Argo CD");
+        let problem = Problem::new(
+            cause.unwrap_or(Cause::Unknown),
+            class.unwrap_or(Class::Doubtful),
+            "cannot be read by Argo CD",
+        );
         let problem = problem.shown_by([format!("{}: {message}", text(&error["type"]))]);
         Some(problem.advising("Check the repository, the folder and Argo CD's credentials for them, then run again."))
     }
@@ -106,9 +110,11 @@ impl<'a> Status<'a> {
     pub fn delay(&self) -> Problem {
         let status = &self.0["status"];
         let (sync, health) = (text(&status["sync"]["status"]), text(&status["health"]["status"]));
-        let summary = if sync.is_empty() { "Argo CD has not looked at it".into() } else { format!("is {sync} and {health}") };
+        let summary =
+            if sync.is_empty() { "Argo CD has not looked at it".into() } else { format!("is {sync} and {health}") };
         let running = self.operation()["message"].as_str().filter(|_| self.operation()["phase"] == "Running");
-        let unhealthy = self.resources().iter().filter(|it| it["health"]["status"].as_str().is_some_and(|it| it != "Healthy"));
+        let unhealthy =
+            self.resources().iter().filter(|it| it["health"]["status"].as_str().is_some_and(|it| it != "Healthy"));
         let unhealthy = unhealthy.take(3).map(|it| format!("{} is {}", name_of(it), text(&it["health"]["status"])));
         Problem::passing(Cause::NeverReady, summary).shown_by(running.map(String::from)).shown_by(unhealthy)
     }
@@ -116,16 +122,20 @@ impl<'a> Status<'a> {
     /// The hooks of the latest sync that have not succeeded.
     fn hooks(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
         let results = items(&self.operation()["syncResult"]["resources"]).iter();
-        results.filter(|it| it["hookType"].is_string() && it["hookPhase"] != "Succeeded" && it["status"] != "SyncFailed")
+        results
+            .filter(|it| it["hookType"].is_string() && it["hookPhase"] != "Succeeded" && it["status"] != "SyncFailed")
     }
 
     /// The objects that may be why it is not healthy. From version 3 on, Argo CD does not say which of them are.
     pub fn suspects(&self, catalogue: &Catalogue) -> Vec<Address> {
-        let doubted = self.resources().iter().filter(|it| it["status"] == "Synced" && it["health"]["status"] != "Healthy");
+        let doubted =
+            self.resources().iter().filter(|it| it["status"] == "Synced" && it["health"]["status"] != "Healthy");
         let address = |entry: &Value| {
             let api_version = format!("{}/{}", text(&entry["group"]), text(&entry["version"]));
             let resource = catalogue.find(api_version.trim_start_matches('/'), text(&entry["kind"]))?;
-            TELLING.contains(&resource.built_in_kind()).then(|| resource.object(text(&entry["namespace"]), text(&entry["name"])))
+            TELLING
+                .contains(&resource.built_in_kind())
+                .then(|| resource.object(text(&entry["namespace"]), text(&entry["name"])))
         };
         doubted.chain(self.hooks()).filter_map(address).collect()
     }

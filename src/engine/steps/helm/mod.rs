@@ -160,10 +160,14 @@ impl<'a> Release<'a> {
         let mut values = Value::from(spec.values.clone());
         edit_strings(&mut values, &|text| *text = step.fill(text));
         let (values, mut digest) = (values.to_string().into_bytes(), Xxh3::new());
-        let mut absorb = |bytes: &[u8]| [&bytes.len().to_le_bytes()[..], bytes].into_iter().for_each(|it| digest.update(it));
+        let mut absorb =
+            |bytes: &[u8]| [&bytes.len().to_le_bytes()[..], bytes].into_iter().for_each(|it| digest.update(it));
         let read = |path: &PathBuf| {
-            let unreadable = |error| Problem::lasting(Cause::ObjectMissing, format!("{} cannot be read: {error}", path.display()));
-            step.host().read(path).map_err(|error| unreadable(error).advising("Correct the step's `chart` or `values-files`."))
+            let unreadable =
+                |error| Problem::lasting(Cause::ObjectMissing, format!("{} cannot be read: {error}", path.display()));
+            step.host()
+                .read(path)
+                .map_err(|error| unreadable(error).advising("Correct the step's `chart` or `values-files`."))
         };
         let (mut chart, mut arguments) = (step.fill(&spec.chart), Vec::new());
         for (flag, value) in [("--repo", step.fill(&spec.repository)), ("--version", step.fill(&spec.version))] {
@@ -209,7 +213,8 @@ impl<'a> Release<'a> {
         for (address, live) in reads.try_collect::<Vec<_>>().await? {
             // A Job may remove itself when it is done.
             is_whole &= live.is_some() || address.kind() == "Job";
-            targets.extend(live.and_then(|live| Target::applied(address, Applied { live: live.into(), created: is_new })));
+            targets
+                .extend(live.and_then(|live| Target::applied(address, Applied { live: live.into(), created: is_new })));
         }
         Ok((targets, is_whole))
     }
@@ -244,7 +249,8 @@ impl<'a> Release<'a> {
             }
         }
         let has_worked = records.iter().any(|record| matches!(record.status(), "deployed" | "superseded"));
-        let is_in_the_way = |record: &&Record| record.digest().is_some() && (!has_worked || record.status().starts_with("pending"));
+        let is_in_the_way =
+            |record: &&Record| record.digest().is_some() && (!has_worked || record.status().starts_with("pending"));
         for record in records.iter().filter(is_in_the_way).filter(|_| self.step.policy().restart_failed) {
             self.step.delete(&record.address, Propagation::Background).await?;
         }
@@ -285,7 +291,8 @@ impl<'a> Release<'a> {
 
     async fn helm(&self, verb: &str, mut args: Vec<String>, stdin: Vec<u8>) -> Result {
         let (step, name) = (self.step, self.spec.program.as_deref().unwrap_or("helm"));
-        let flags = [format!("--namespace={}", self.namespace), format!("--timeout={}s", step.timeout().as_secs().max(1))];
+        let flags =
+            [format!("--namespace={}", self.namespace), format!("--timeout={}s", step.timeout().as_secs().max(1))];
         args.splice(1..1, flags);
         let access = step.child_environment().await?;
         let mut program = Program { args, stdin, ..Program::default() };

@@ -81,7 +81,8 @@ impl Record {
     /// It is JSON, in gzip, in base64, in the Secret's own base64.
     fn decoded(&self) -> Value {
         let decode = || {
-            let (packed, mut json) = (BASE64_STANDARD.decode(BASE64_STANDARD.decode(&self.data).ok()?).ok()?, Vec::new());
+            let (packed, mut json) =
+                (BASE64_STANDARD.decode(BASE64_STANDARD.decode(&self.data).ok()?).ok()?, Vec::new());
             GzDecoder::new(&packed[..]).take(SIZE_LIMIT as u64).read_to_end(&mut json).ok()?;
             serde_json::from_slice(&json).ok()
         };

@@ -86,8 +86,10 @@ impl Action for Spec {
     }
 
     fn describe(&self, step: &Step) -> Vec<String> {
-        let opening = format!("initialise and unseal Vault if need be, with its keys in secret/{}", step.fill(&self.keys));
-        let paths = self.values.keys().map(|path| step.fill(&format!("write what {}/{path} lacks in Vault", self.mount)));
+        let opening =
+            format!("initialise and unseal Vault if need be, with its keys in secret/{}", step.fill(&self.keys));
+        let paths =
+            self.values.keys().map(|path| step.fill(&format!("write what {}/{path} lacks in Vault", self.mount)));
         [opening].into_iter().chain(paths).collect()
     }
 }
@@ -115,7 +117,9 @@ impl Spec {
             let patience = if outsiders.is_empty() { step.timeout() * 2 } else { LATER_SERVER_WAIT };
             let mut vault = match timeout(patience, Vault::connect(step, route, deadline)).await {
                 Ok(connected) => connected?,
-                Err(_) if outsiders.is_empty() => return Err(Problem::passing(Cause::ServiceUnavailable, "Vault does not answer")),
+                Err(_) if outsiders.is_empty() => {
+                    return Err(Problem::passing(Cause::ServiceUnavailable, "Vault does not answer"));
+                }
                 Err(_) => break,
             };
             let status = vault.seal_status().await?;

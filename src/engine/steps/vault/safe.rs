@@ -127,7 +127,11 @@ impl<'a> Safe<'a> {
     }
 
     fn hide(&self, keys: &Keys) {
-        keys.unseal.iter().chain(&keys.recovery).chain([&keys.root_token]).for_each(|key| self.step.run.redactor.hide(key));
+        keys.unseal
+            .iter()
+            .chain(&keys.recovery)
+            .chain([&keys.root_token])
+            .for_each(|key| self.step.run.redactor.hide(key));
     }
 }
 
