@@ -26,13 +26,16 @@ spec:
           env:
             - {name: SHARDS, value: "4"} # the same as `completions`
           # A pod may not make namespaces, so it is itself what confines the commands.
+          # To search: [explore, scenarios/web.yaml, --unconfined, --schedules=4000, --budget=50m, --out=/tmp/findings]
           args: [run, --unconfined]
           # The verdict is for `report` to give, so a pod fails only if it has no results.
           command:
             - sh
             - -c
             - |
-              kubesquall "$@" --shard "$((JOB_COMPLETION_INDEX + 1))/$SHARDS" --json /tmp/results.json >/dev/null 2>/dev/termination-log
+              verb=$1 shard=$((JOB_COMPLETION_INDEX + 1))/$SHARDS
+              shift
+              kubesquall "$verb" --shard "$shard" --json /tmp/results.json "$@" >/dev/null 2>/dev/termination-log
               cat /tmp/results.json 2>/dev/null
             - sh
           resources:

@@ -6,6 +6,9 @@ use super::{Exit, PASSED, Stop, show};
 
 /// List the faults, or show one's parameters and an example.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  kubesquall faults
+  kubesquall faults reply-lost")]
 pub struct Faults {
     /// The fault to show.
     name: Option<String>,

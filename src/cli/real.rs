@@ -151,6 +151,9 @@ impl Interruption {
 
 /// Remove the clusters that --keep left, and those of killed runs.
 #[derive(clap::Args)]
+#[command(after_help = "Example:
+  kubesquall run --cluster kind --keep
+  kubesquall clean")]
 pub struct Clean {}
 
 impl Clean {

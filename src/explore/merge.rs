@@ -84,7 +84,8 @@ impl Explored {
         let cloud = runs.first().map_or("all", |run| &run.cloud);
         let search = RunResult::blank("the search", cloud, 0);
         runs.push(RunResult { verdict: Verdict::Passed, about: self.tally(), ..search });
-        Results::new(runs, Provenance { gaps: self.doubts(), ..Provenance::default() })
+        let provenance = Provenance { gaps: self.doubts(), ..Provenance::default() };
+        Results { search: Some(self.tally()), ..Results::new(runs, provenance) }
     }
 }
 

@@ -16,6 +16,9 @@ pub struct Results {
     /// How they compare with the baselines, if they have been compared.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
+    /// If the runs stand for the findings of a search: how much it tried.
+    #[serde(skip)]
+    pub search: Option<String>,
     /// Every run, by scenario, cloud and seed.
     pub runs: Vec<RunResult>,
 }
@@ -33,7 +36,7 @@ impl Results {
                 count(planned, "run")
             ));
         }
-        Self { provenance, gate: None, runs }
+        Self { provenance, runs, ..Self::default() }
     }
 
     /// Named results as one. The shards of a run give what it would have given whole.
@@ -56,7 +59,7 @@ impl Results {
             let more = if others > 0 { format!(", as are {others} more") } else { String::new() };
             provenance.gaps.push(format!("the run of {scenario} on {cloud} with seed {seed} is repeated{more}"));
         }
-        Self { provenance, gate: None, runs }
+        Self { provenance, runs, ..Self::default() }
     }
 
     /// The gate's verdict, or else the worst run's. What is empty or partial is at best inconclusive.
@@ -91,6 +94,9 @@ impl Results {
 
     /// Such as `9 passed, 0 failed, 2 skipped`.
     pub fn tally(&self) -> String {
+        if let Some(search) = &self.search {
+            return search.trim_end_matches('.').into();
+        }
         let counts = [Verdict::Passed, Verdict::Failed, Verdict::Inconclusive, Verdict::Skipped]
             .map(|verdict| (verdict, self.count(verdict)))
             .into_iter()

@@ -26,7 +26,7 @@
  */
 
 /**
- * @type {{verdict: Standing, tally: string, clouds: string[], rows: Row[], incidents: Incident[],
+ * @type {{verdict: Standing, isSearch: boolean, tally: string, clouds: string[], rows: Row[], incidents: Incident[],
  *   remarks: [Standing, string, string][], texts: string[], runs: Run[]}}
  */
 const report = JSON.parse(document.getElementById("data").textContent);

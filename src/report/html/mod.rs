@@ -47,6 +47,7 @@ fn data(results: &Results) -> Value {
     let runs = Value::from_iter(results.runs.iter().map(|run| texts.run(run)));
     let mut data = json!({
         "verdict": results.verdict(),
+        "isSearch": results.search.is_some(),
         "tally": results.tally(),
         "clouds": matrix.clouds,
         "rows": Value::from_iter(rows),

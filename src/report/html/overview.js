@@ -16,6 +16,7 @@ const rows = report.rows.toSorted((a, b) => Math.min(rank(a.standing), rank("pas
 function headline() {
   if (report.verdict === "passed") return "Passed";
   if (report.verdict === "inconclusive") return "Inconclusive: these results do not show that all is well";
+  if (report.isSearch) return `The search found ${count(report.incidents.length, "bug")}`;
   const isBroken = (place) => rank(place.standing) <= rank("worse");
   const clouds = report.clouds.filter((_, column) => report.rows.some((row) => isBroken(row.cells[column])));
   const where = clouds.length > 4 ? count(clouds.length, "cloud") : clouds.join(", ");
@@ -74,7 +75,7 @@ function route() {
 function start() {
   const banner = document.getElementById("banner");
   banner.className = report.verdict;
-  fill(banner, make("b", {}, `${STANDINGS[report.verdict].sign} ${headline()}`), make("span", {}, `Runs: ${report.tally}`), make("span.brand", {}, "kubesquall"));
+  fill(banner, make("b", {}, `${STANDINGS[report.verdict].sign} ${headline()}`), make("span", {}, report.isSearch ? report.tally : `Runs: ${report.tally}`), make("span.brand", {}, "kubesquall"));
   document.title = `${headline()} – kubesquall`;
   const present = new Set(report.rows.flatMap((row) => row.cells.map((cell) => cell.standing)));
   const explain = ([standing, { sign, words }]) => present.has(standing) && make("span", {}, make(`i.cell.${standing}`, {}, sign), words);
