@@ -7,7 +7,13 @@ const type = (selector, words) => {
 };
 const rowNames = () => texts(".row .name");
 
-const seen = { banner: texts("header b"), firstRow: rowNames()[0], title: texts("h1"), reason: texts(".reason"), lanes: texts(".title") };
+const seen = {
+  banner: texts("header b"),
+  firstRow: rowNames()[0],
+  title: texts("h1"),
+  reason: texts(".reason"),
+  lanes: texts(".title"),
+};
 all(".requests .mark.bad")[0].click();
 seen.picked = texts(".picked");
 type("#event-filter", "OOMKilled");

@@ -60,7 +60,10 @@ function make(name, properties = {}, ...children) {
 /** @param {HTMLElement} element @param {...*} children As for `make`. */
 function fill(element, ...children) {
   element.replaceChildren();
-  children.flat(Infinity).filter(Boolean).forEach((child) => element.append(child));
+  children
+    .flat(Infinity)
+    .filter(Boolean)
+    .forEach((child) => element.append(child));
 }
 
 /** @param {number} number @param {string} one @param {string} many @returns {string} */
@@ -73,8 +76,15 @@ function duration(millis) {
   if (millis < 1000) return millis === 0 ? "0" : `${Math.round(millis)}ms`;
   if (millis < 60_000) return `${Number((millis / 1000).toFixed(millis < 10_000 ? 2 : 1))}s`;
   const seconds = Math.round(millis / 1000);
-  const parts = [[Math.floor(seconds / 3600), "h"], [Math.floor(seconds / 60) % 60, "m"], [seconds % 60, "s"]];
-  return parts.filter(([amount]) => amount > 0).map((part) => part.join("")).join("");
+  const parts = [
+    [Math.floor(seconds / 3600), "h"],
+    [Math.floor(seconds / 60) % 60, "m"],
+    [seconds % 60, "s"],
+  ];
+  return parts
+    .filter(([amount]) => amount > 0)
+    .map((part) => part.join(""))
+    .join("");
 }
 
 /**
@@ -85,7 +95,11 @@ function duration(millis) {
  */
 function firstOf(items, most, draw) {
   const rest = items.slice(most);
-  const more = make("button.more", { onclick: () => more.replaceWith(...firstOf(rest, 200, draw)) }, `${rest.length} more`);
+  const more = make(
+    "button.more",
+    { onclick: () => more.replaceWith(...firstOf(rest, 200, draw)) },
+    `${rest.length} more`,
+  );
   return [...items.slice(0, most).map(draw), ...(rest.length > 0 ? [more] : [])];
 }
 

@@ -1,4 +1,3 @@
-
 const MATRIX_ROWS = 300;
 
 /** The cell that each run is in. @type {Map<number, Cell>} */
@@ -10,7 +9,9 @@ const rank = (standing) => Object.keys(STANDINGS).indexOf(standing);
 /** @param {Cell} cell @returns {number | undefined} */
 const worstRun = (cell) => cell.runs.toSorted((a, b) => rank(report.runs[a].verdict) - rank(report.runs[b].verdict))[0];
 
-const rows = report.rows.toSorted((a, b) => Math.min(rank(a.standing), rank("passed")) - Math.min(rank(b.standing), rank("passed")));
+const rows = report.rows.toSorted(
+  (a, b) => Math.min(rank(a.standing), rank("passed")) - Math.min(rank(b.standing), rank("passed")),
+);
 
 /** @returns {string} */
 function headline() {
@@ -28,17 +29,32 @@ function showTrouble() {
   const drawIncident = ({ run: position, clouds, runs }) => {
     const run = report.runs[position];
     const where = clouds.length > 4 ? count(clouds.length, "cloud") : clouds.join(", ");
-    const title = [make("b", {}, run.scenario), make("span.dim", {}, ` on ${where}`, runs > clouds.length && `, ${runs} runs`)];
-    return make(`a.card.${run.verdict}`, { href: `#run=${position}` }, make("span", {}, title), make("span.summary", {}, prose(run.reason)));
+    const title = [
+      make("b", {}, run.scenario),
+      make("span.dim", {}, ` on ${where}`, runs > clouds.length && `, ${runs} runs`),
+    ];
+    return make(
+      `a.card.${run.verdict}`,
+      { href: `#run=${position}` },
+      make("span", {}, title),
+      make("span.summary", {}, prose(run.reason)),
+    );
   };
   const drawRemark = ([verdict, kind, text]) =>
-    make(`div.card.${verdict === "passed" ? "known" : verdict}`, {}, make("span", {}, make("b", {}, `${kind}: `), prose(text)));
+    make(
+      `div.card.${verdict === "passed" ? "known" : verdict}`,
+      {},
+      make("span", {}, make("b", {}, `${kind}: `), prose(text)),
+    );
   const cards = [
     ...report.incidents.map((incident) => () => drawIncident(incident)),
     ...report.remarks.map((remark) => () => drawRemark(remark)),
   ];
   const title = report.verdict === "passed" ? "Worth knowing" : "What broke";
-  const shown = cards.length > 0 && [make("h2", {}, title), firstOf(cards, cards.length === 5 ? 5 : 4, (draw) => draw())];
+  const shown = cards.length > 0 && [
+    make("h2", {}, title),
+    firstOf(cards, cards.length === 5 ? 5 : 4, (draw) => draw()),
+  ];
   fill(document.getElementById("trouble"), shown);
 }
 
@@ -51,7 +67,8 @@ function showMatrix() {
     const link = cell.runs.length > 0 ? { href: `#run=${worstRun(cell)}` } : {};
     return (cell.element = make(`a.cell.${cell.standing}`, { title, ariaLabel: title, ...link }, sign));
   };
-  const drawRow = (row) => make("div.row", {}, make("span.name", { title: row.scenario }, row.scenario), row.cells.map(drawCell(row)));
+  const drawRow = (row) =>
+    make("div.row", {}, make("span.name", { title: row.scenario }, row.scenario), row.cells.map(drawCell(row)));
   const heads = report.clouds.map((cloud) => make("span.cloud", { title: cloud }, cloud));
   const shown = rows.filter((row) => row.scenario.toLowerCase().includes(words) && rank(row.standing) <= limit);
   const matrix = document.getElementById("matrix");
@@ -62,7 +79,9 @@ function showMatrix() {
 /** Shows the run that the address names, or else the worst. */
 function route() {
   const asked = Number(/^#run=(\d+)$/.exec(location.hash)?.[1]);
-  const worstCell = rows.flatMap((row) => row.cells.filter((cell) => cell.standing === row.standing && cell.runs.length > 0))[0];
+  const worstCell = rows.flatMap((row) =>
+    row.cells.filter((cell) => cell.standing === row.standing && cell.runs.length > 0),
+  )[0];
   const position = cellOf.has(asked) ? asked : (report.incidents[0]?.run ?? (worstCell && worstRun(worstCell)));
   if (position === undefined) return;
   document.querySelectorAll("nav .is-picked").forEach((element) => element.classList.remove("is-picked"));
@@ -75,10 +94,16 @@ function route() {
 function start() {
   const banner = document.getElementById("banner");
   banner.className = report.verdict;
-  fill(banner, make("b", {}, `${STANDINGS[report.verdict].sign} ${headline()}`), make("span", {}, report.isSearch ? report.tally : `Runs: ${report.tally}`), make("span.brand", {}, "kubesquall"));
+  fill(
+    banner,
+    make("b", {}, `${STANDINGS[report.verdict].sign} ${headline()}`),
+    make("span", {}, report.isSearch ? report.tally : `Runs: ${report.tally}`),
+    make("span.brand", {}, "kubesquall"),
+  );
   document.title = `${headline()} – kubesquall`;
   const present = new Set(report.rows.flatMap((row) => row.cells.map((cell) => cell.standing)));
-  const explain = ([standing, { sign, words }]) => present.has(standing) && make("span", {}, make(`i.cell.${standing}`, {}, sign), words);
+  const explain = ([standing, { sign, words }]) =>
+    present.has(standing) && make("span", {}, make(`i.cell.${standing}`, {}, sign), words);
   fill(document.getElementById("legend"), Object.entries(STANDINGS).map(explain));
   showTrouble();
   showMatrix();

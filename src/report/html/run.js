@@ -1,14 +1,26 @@
-
 /** @param {string} title @param {...*} children @returns {HTMLElement} */
 const section = (title, ...children) => make("section", {}, make("h2", {}, title), children);
 
 /** @param {string} title @param {string[]} items @returns {HTMLElement | false} */
-const listing = (title, items) => items.length > 0 && section(title, make("ul", {}, items.map((item) => make("li", {}, item))));
+const listing = (title, items) =>
+  items.length > 0 &&
+  section(
+    title,
+    make(
+      "ul",
+      {},
+      items.map((item) => make("li", {}, item)),
+    ),
+  );
 
 /** The problems, with the lines of their diffs in colour. @param {string} problems @returns {HTMLElement} */
 function drawProblems(problems) {
   const side = (line) => (line.startsWith("  - ") ? ".expected" : line.startsWith("  + ") ? ".found" : "");
-  return make("pre", {}, problems.split("\n").map((line) => make(`span${side(line)}`, {}, `${line}\n`)));
+  return make(
+    "pre",
+    {},
+    problems.split("\n").map((line) => make(`span${side(line)}`, {}, `${line}\n`)),
+  );
 }
 
 /** @param {Run} run @param {Cell} cell @returns {HTMLElement | false} */
@@ -33,7 +45,10 @@ function drawReplay(command) {
   const copy = make("button.more", {}, "Copy");
   copy.onclick = () => {
     getSelection().selectAllChildren(text);
-    navigator.clipboard?.writeText(command).then(() => (copy.textContent = "Copied"), () => {});
+    navigator.clipboard?.writeText(command).then(
+      () => (copy.textContent = "Copied"),
+      () => {},
+    );
   };
   return section("Replay it", make("div.replay", {}, text, copy));
 }
@@ -44,7 +59,11 @@ function drawSeeds(position, cell) {
     const { seed, verdict } = report.runs[other];
     return make("option", { value: other, selected: other === position }, `seed ${seed}: ${verdict}`);
   };
-  const choice = make("select", { ariaLabel: "Seed", onchange: () => (location.hash = `run=${choice.value}`) }, cell.runs.map(option));
+  const choice = make(
+    "select",
+    { ariaLabel: "Seed", onchange: () => (location.hash = `run=${choice.value}`) },
+    cell.runs.map(option),
+  );
   return choice;
 }
 
@@ -52,7 +71,10 @@ function drawSeeds(position, cell) {
 function showRun(position, cell) {
   const run = report.runs[position];
   const [timeline, events] = run.marks.length > 0 ? drawTimeline(run) : [];
-  const figures = [run.seconds > 0 && `took ${duration(run.seconds * 1000)}`, run.retries > 0 && count(run.retries, "retry", "retries")];
+  const figures = [
+    run.seconds > 0 && `took ${duration(run.seconds * 1000)}`,
+    run.retries > 0 && count(run.retries, "retry", "retries"),
+  ];
   fill(
     document.getElementById("run"),
     make(
@@ -64,7 +86,13 @@ function showRun(position, cell) {
       make("span.dim", {}, figures.filter(Boolean).join(" · ")),
     ),
     run.about && make("p.about", {}, run.about),
-    run.faults.length > 0 && make("p.faults", {}, "Injected: ", run.faults.map((fault) => make("code", {}, fault))),
+    run.faults.length > 0 &&
+      make(
+        "p.faults",
+        {},
+        "Injected: ",
+        run.faults.map((fault) => make("code", {}, fault)),
+      ),
     drawWhy(run, cell),
     timeline,
     run.output && section("The subject said", make("pre.output", {}, run.output)),

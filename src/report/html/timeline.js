@@ -1,10 +1,15 @@
-
 /** @typedef {{lane: string, row: string, from: number, to: number, tone: string, label: string, text: string}} Mark */
 
 // Both are in the order of the enums in scenario/timeline.rs.
 const LANES = ["subject", "steps", "faults", "requests", "retries", "pods", "notes"];
 const TONES = ["plain", "good", "slow", "fault", "bad"];
-const TONE_WORDS = { good: "went well", plain: "under way, or neutral", slow: "held up", fault: "injected fault", bad: "went wrong" };
+const TONE_WORDS = {
+  good: "went well",
+  plain: "under way, or neutral",
+  slow: "held up",
+  fault: "injected fault",
+  bad: "went wrong",
+};
 
 const ROWS_OF_A_LANE = 7;
 const TICKS = 7;
@@ -36,7 +41,8 @@ function placesOf(marks) {
   const gaps = moments.map((moment, index) => (moment - (moments[index - 1] ?? 0)) ** (view.trueScale ? 1 : 0.4));
   const sum = (limit) => gaps.reduce((total, gap) => total + Math.min(gap, limit), 0);
   // Each round brings the widest gap nearer to a fifth of the whole.
-  const widest = view.trueScale || gaps.length < 8 ? Infinity : [1, 2, 3, 4].reduce((limit) => sum(limit) / 5, Infinity);
+  const widest =
+    view.trueScale || gaps.length < 8 ? Infinity : [1, 2, 3, 4].reduce((limit) => sum(limit) / 5, Infinity);
   let total = 0;
   const offsets = gaps.map((gap) => (total += Math.min(gap, widest)));
   return new Map(moments.map((moment, index) => [moment, (100 * offsets[index]) / (total || 1)]));
@@ -46,7 +52,8 @@ function placesOf(marks) {
 function axis(places) {
   const ticks = [];
   for (const [moment, place] of places) {
-    const isClear = ticks.length === 0 || (place - ticks.at(-1).place >= 100 / (TICKS + 2) && place < 100 - 100 / (TICKS + 2));
+    const isClear =
+      ticks.length === 0 || (place - ticks.at(-1).place >= 100 / (TICKS + 2) && place < 100 - 100 / (TICKS + 2));
     if (isClear || place > 99.999) ticks.push({ moment, place });
   }
   const draw = ({ moment, place }) => make("span.tick", { style: `left:${place}%` }, duration(moment));
@@ -72,7 +79,8 @@ function drawLane(lane, marks, places, pick) {
     const [left, width] = [places.get(mark.from), widthOf(mark)];
     const isPoint = mark.to === mark.from && lane !== "requests" && lane !== "subject";
     const style = `left:${left}%;width:${width}%;z-index:${(isPoint ? 10 : 0) + gravity(mark)}`;
-    const detail = lane === "steps" && width > 25 && mark.text.slice(mark.text.indexOf(mark.label, `step ${mark.row}`.length));
+    const detail =
+      lane === "steps" && width > 25 && mark.text.slice(mark.text.indexOf(mark.label, `step ${mark.row}`.length));
     const label = width > mark.label.length * 1.1 + 1 && (detail || mark.label);
     const properties = { style, title: `${span(mark)}: ${mark.text}`, tabIndex: -1, onclick: () => pick(mark) };
     // Small things that happen during a bar must not hide its label.
@@ -81,10 +89,28 @@ function drawLane(lane, marks, places, pick) {
   };
   const drawRow = ([row, own]) => {
     const hasLongBar = own.some((mark) => widthOf(mark) > 5);
-    const name = make("span.name", { title: row }, lane === "pods" ? row.slice(row.indexOf("/") + 1) : row !== lane && row);
-    return make("div.line", {}, make("span.title", {}, row === ordered[0][0] && lane), name, make("div.track", {}, own.map((mark) => drawMark(mark, hasLongBar))));
+    const name = make(
+      "span.name",
+      { title: row },
+      lane === "pods" ? row.slice(row.indexOf("/") + 1) : row !== lane && row,
+    );
+    return make(
+      "div.line",
+      {},
+      make("span.title", {}, row === ordered[0][0] && lane),
+      name,
+      make(
+        "div.track",
+        {},
+        own.map((mark) => drawMark(mark, hasLongBar)),
+      ),
+    );
   };
-  return make(`div.lane.${lane}`, {}, firstOf(ordered, rows.size > ROWS_OF_A_LANE + 1 ? ROWS_OF_A_LANE : rows.size, drawRow));
+  return make(
+    `div.lane.${lane}`,
+    {},
+    firstOf(ordered, rows.size > ROWS_OF_A_LANE + 1 ? ROWS_OF_A_LANE : rows.size, drawRow),
+  );
 }
 
 /** The chart with its filters, and the same marks as a list. @param {Run} run @returns {HTMLElement[]} */
@@ -98,34 +124,78 @@ function drawTimeline(run) {
   };
   const drawEvent = (mark) => {
     const onclick = () => (pick(mark), picked.scrollIntoView({ block: "nearest" }));
-    const parts = [make("span.when", {}, duration(mark.from)), make(`i.swatch.${mark.tone}`), make("span", {}, mark.text)];
+    const parts = [
+      make("span.when", {}, duration(mark.from)),
+      make(`i.swatch.${mark.tone}`),
+      make("span", {}, mark.text),
+    ];
     return (mark.entry = make("button.event", { onclick }, parts));
   };
   const redraw = () => {
     const fits = (mark) => `${mark.row} ${mark.text}`.toLowerCase().includes(view.words.toLowerCase());
-    const shown = marks.filter((mark) => !view.hidden.has(mark.lane) && (!view.onlyTrouble || isTrouble(mark)) && fits(mark));
+    const shown = marks.filter(
+      (mark) => !view.hidden.has(mark.lane) && (!view.onlyTrouble || isTrouble(mark)) && fits(mark),
+    );
     const places = placesOf(marks);
-    const lanes = LANES.map((lane) => [lane, shown.filter((mark) => mark.lane === lane)]).filter(([, own]) => own.length > 0);
-    fill(chart, axis(places), lanes.map(([lane, own]) => drawLane(lane, own, places, pick)));
-    fill(events, firstOf(shown, 100, drawEvent), run.leftOut > 0 && make("p.dim", {}, `${run.leftOut} more were left out; --trace prints them.`));
-    fill(picked, make("span.dim", {}, shown.length > 0 ? "Click a bar or a point to see what it is." : "Nothing fits the filter."));
+    const lanes = LANES.map((lane) => [lane, shown.filter((mark) => mark.lane === lane)]).filter(
+      ([, own]) => own.length > 0,
+    );
+    fill(
+      chart,
+      axis(places),
+      lanes.map(([lane, own]) => drawLane(lane, own, places, pick)),
+    );
+    fill(
+      events,
+      firstOf(shown, 100, drawEvent),
+      run.leftOut > 0 && make("p.dim", {}, `${run.leftOut} more were left out; --trace prints them.`),
+    );
+    fill(
+      picked,
+      make("span.dim", {}, shown.length > 0 ? "Click a bar or a point to see what it is." : "Nothing fits the filter."),
+    );
     const lastWrong = shown.findLast((mark) => mark.tone === "bad" && mark.lane !== "subject");
     if (lastWrong && run.verdict !== "passed") pick(lastWrong);
   };
   const change = (alter) => (value) => (alter(value), redraw());
-  const laneToggle = (lane) => toggle(lane, !view.hidden.has(lane), change((on) => view.hidden[on ? "delete" : "add"](lane)));
-  const search = make("input", { type: "search", id: "event-filter", placeholder: "Filter events", ariaLabel: "Filter events", value: view.words });
+  const laneToggle = (lane) =>
+    toggle(
+      lane,
+      !view.hidden.has(lane),
+      change((on) => view.hidden[on ? "delete" : "add"](lane)),
+    );
+  const search = make("input", {
+    type: "search",
+    id: "event-filter",
+    placeholder: "Filter events",
+    ariaLabel: "Filter events",
+    value: view.words,
+  });
   search.oninput = change(() => (view.words = search.value));
   const controls = make(
     "div.controls",
     {},
     search,
-    LANES.slice(1).filter((lane) => marks.some((mark) => mark.lane === lane)).map(laneToggle),
+    LANES.slice(1)
+      .filter((lane) => marks.some((mark) => mark.lane === lane))
+      .map(laneToggle),
     make("span.spacer"),
-    toggle("only trouble", view.onlyTrouble, change((on) => (view.onlyTrouble = on))),
-    toggle("shorten quiet stretches", !view.trueScale, change((on) => (view.trueScale = !on))),
+    toggle(
+      "only trouble",
+      view.onlyTrouble,
+      change((on) => (view.onlyTrouble = on)),
+    ),
+    toggle(
+      "shorten quiet stretches",
+      !view.trueScale,
+      change((on) => (view.trueScale = !on)),
+    ),
   );
-  const legend = make("p.legend", {}, Object.entries(TONE_WORDS).map(([tone, words]) => make("span", {}, make(`i.swatch.${tone}`), words)));
+  const legend = make(
+    "p.legend",
+    {},
+    Object.entries(TONE_WORDS).map(([tone, words]) => make("span", {}, make(`i.swatch.${tone}`), words)),
+  );
   redraw();
   return [make("section", { id: "timeline" }, make("h2", {}, "Timeline"), controls, chart, picked, legend), events];
 }
