@@ -8,6 +8,11 @@ pub fn scenario() -> String {
     of::<crate::scenario::ScenarioFile>("kubesquall scenario")
 }
 
+/// The schema of a plan's file.
+pub fn plan() -> String {
+    of::<crate::engine::PlanFile>("kubesquall plan")
+}
+
 /// In the draft that editors know best.
 fn of<T: JsonSchema>(title: &str) -> String {
     let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(as_yaml_reads));

@@ -39,12 +39,14 @@ pub struct Schema {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum FileKind {
     Scenario,
+    Plan,
 }
 
 impl Schema {
     pub fn execute(self) -> Exit {
         show(match self.file {
             FileKind::Scenario => kubesquall::schema::scenario(),
+            FileKind::Plan => kubesquall::schema::plan(),
         })?;
         Ok(PASSED)
     }

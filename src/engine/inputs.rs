@@ -27,13 +27,14 @@ use crate::{
 const REREAD: Duration = Duration::from_secs(1);
 
 /// An input, as its plan declares it.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Declaration {
     /// What it is, for whoever must supply it.
     pub about: Option<String>,
     /// Whether its value must stay out of events and reports.
     pub secret: bool,
+    /// Its value if none is given.
     pub default: Option<String>,
     /// The values that it may have; any, if there are none.
     pub one_of: OneOrMany,

@@ -40,6 +40,7 @@ mod wait;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+pub(crate) use self::plan::PlanFile;
 pub use self::{
     destroy::destroy,
     overview::{Overview, Standing, View, look},

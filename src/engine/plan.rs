@@ -72,17 +72,24 @@ pub struct Declared {
     pub action: Box<dyn Action>,
 }
 
-#[derive(Deserialize)]
+/// Inputs, and steps with dependencies.
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct PlanFile {
+pub(crate) struct PlanFile {
+    /// What it does.
     #[serde(default, rename = "about")]
     _about: Option<String>,
+    /// The namespace of objects that name none.
     namespace: Option<Spanned<String>>,
+    /// What tells its runs apart, if it makes its own cluster.
     instance: Option<Spanned<String>>,
+    /// What a person supplies, by name.
     #[serde(default)]
     inputs: BTreeMap<String, Option<Declaration>>,
+    /// Differences as data: the input named in `by` picks a set, and `default` has every name.
     #[serde(default)]
     values: ValuesFile,
+    /// What it does, each as soon as those that it needs are done.
     steps: Spanned<Vec<StepFile>>,
 }
 

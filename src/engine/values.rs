@@ -74,7 +74,7 @@ impl Values {
 }
 
 /// The condition under which a step is run.
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct When {
     pub text: String,
@@ -83,7 +83,7 @@ pub struct When {
 }
 
 /// One text or a list of them, in which `true` and `1` are texts too.
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(transparent)]
 struct Texts(serde_json::Value);
 

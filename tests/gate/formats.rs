@@ -103,6 +103,7 @@ fn a_path_that_cannot_be_written_is_refused_before_the_run_and_loses_nothing() {
         let ran = folder.run(&format!("run s.yaml --json old.json {flags}"));
         assert_eq!((ran.code, &*ran.stdout, &*folder.read("old.json")), (2, "", "the last results"));
     }
+    assert_eq!(folder.leftovers(), 0);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::program::Folder;
 fn the_shipped_schema_is_current(#[values("scenario", "plan")] kind: &str) {
     let (path, current) =
         (format!("schemas/{kind}.schema.json"), Folder::with(&[]).run(&format!("schema {kind}")).stdout);
-    assert!(std::fs::read_to_string(&path).unwrap() == current, "run `cargo run -- schema {kind} > {path}`");
+    assert!(std::fs::read_to_string(&path).unwrap() == current, "run scripts/update-schemas");
 }
 
 fn check(kind: &str, files: &[PathBuf]) -> String {

@@ -14,12 +14,16 @@ use crate::{
 
 pub type Spec = Shorthand<Fields>;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Fields {
+    /// Manifest files and folders.
     files: OneOrMany,
+    /// Objects that are written out.
     objects: Vec<Spanned<Value>>,
+    /// Whether to wait until they are ready.
     wait: Option<bool>,
+    /// By image, what to use if it crashes or cannot be pulled.
     fallback_images: BTreeMap<String, String>,
 }
 

@@ -25,10 +25,12 @@ use crate::{
 
 pub type Spec = Shorthand<Fields>;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Fields {
+    /// Manifests whose objects are to go.
     files: OneOrMany,
+    /// Objects that are to go, as `KIND/NAME`.
     objects: OneOrMany,
 }
 

@@ -8,11 +8,14 @@ use serde_json::{Value, json};
 use super::{Loaded, apply::Apply};
 use crate::{engine::plan::Loader, input::OneOrMany};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Spec {
+    /// The Job's name.
     name: String,
+    /// Its container's image.
     image: String,
+    /// Images to try in turn if that one fails.
     #[serde(default)]
     fallback_images: OneOrMany,
     command: Option<Vec<String>>,
@@ -27,7 +30,7 @@ pub struct Spec {
     backoff_limit: Option<u16>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, schemars::JsonSchema)]
 enum RestartPolicy {
     #[default]
     Never,

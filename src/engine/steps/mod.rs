@@ -64,14 +64,20 @@ type Loaded = std::result::Result<Box<dyn Action>, InputError>;
 macro_rules! kinds {
     ($($kind:ident),*) => {
         /// A step as it is written.
-        #[derive(Deserialize)]
+        #[derive(Deserialize, schemars::JsonSchema)]
         #[serde(deny_unknown_fields, rename_all = "kebab-case")]
         pub struct StepFile {
+            /// Letters, digits, `-`, `_` and `.`.
             pub name: Spanned<String>,
+            /// The steps that must be ready first.
             pub needs: Option<Spanned<OneOrMany>>,
+            /// The namespace of objects that name none.
             pub namespace: Option<Spanned<String>>,
+            /// How long to wait for any one object.
             pub timeout: Option<Period>,
+            /// If this does not hold, the step counts as done.
             pub when: Option<Spanned<When>>,
+            /// Whether, once done, it is left until its text or the cluster changes.
             #[serde(default)]
             pub once: bool,
             $($kind: Option<Spanned<$kind::Spec>>,)*

@@ -24,12 +24,15 @@ use crate::{
 
 pub type Spec = Shorthand<Run>;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Run {
+    /// The program and its arguments.
     command: Vec<String>,
+    /// Variables on top of the engine's own.
     #[serde(default)]
     env: BTreeMap<String, String>,
+    /// `false` if a failure is final.
     retry: Option<bool>,
 }
 

@@ -22,16 +22,18 @@ use crate::{
 
 pub type Spec = Shorthand<Fields>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fields {
+    /// The objects, as `KIND/NAME` or `KIND/LABEL=VALUE`.
     r#for: OneOrMany,
+    /// The state to wait for. By default, ready.
     until: Option<Until>,
     /// `Type`, or `Type=Status`.
     condition: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Until {
     Ready,
