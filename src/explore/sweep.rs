@@ -64,7 +64,11 @@ pub fn sweep(points: &Points, is_engine: bool, can_rerun: bool) -> Vec<Fault> {
     lanes.add(48, 30, reads().map(|point| point.at(ConnectionRefused::default()).lasting(brief)));
     lanes.add(55, 40, on_pods(ImagePullFails::default().into()));
     lanes.add(60, 30, writes().map(|point| point.at(ApiserverRestart::default())));
-    lanes.add(65, 30, writes().map(|point| point.at_write(SubjectKilled { stored: false, effect: None })));
+    lanes.add(
+        65,
+        30,
+        writes().map(|point| point.at_write(SubjectKilled { stored: false, ..SubjectKilled::default() })),
+    );
     lanes.add(70, 40, on_pods(NeverReady::default().into()));
     let changes = writes().filter(|point| matches!(point.verb, Verb::Update | Verb::Patch));
     lanes.add(75, 40, changes.map(|point| point.at(Conflict::default())));

@@ -1,6 +1,6 @@
 //! The commands of OpenTofu and Terraform, and what their machine-readable output means.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,9 @@ const UNFINISHED: &str = "unfinished";
 
 /// A command takes its lock this soon after it starts.
 const LOCKS_WITHIN: SignedDuration = SignedDuration::from_secs(30);
+
+/// A cloud takes many minutes over a cluster, and a killed `apply` loses track of what it was making.
+const APPLY_TIMEOUT: Duration = Duration::from_secs(3600);
 
 const MOST_ERRORS: usize = 5;
 
@@ -95,7 +98,9 @@ impl Tofu<'_> {
         let program = Program { args: args.iter().map(|&argument| argument.into()).collect(), ..self.program.clone() };
         let name = program.command.file_name().unwrap_or_default().to_string_lossy();
         let name = format!("program `{name} {}`", args[0]);
-        let output = tool::run(self.step, &program).await.map_err(|problem| problem.about(&name))?;
+        let is_long = args[0] == "apply" && self.step.declared().timeout.is_none();
+        let deadline = if is_long { APPLY_TIMEOUT.max(self.step.timeout()) } else { self.step.timeout() };
+        let output = tool::run_for(self.step, &program, deadline).await.map_err(|problem| problem.about(&name))?;
         let lines = output.stdout.split(|byte| *byte == b'\n').filter(|_| args.contains(&"-json"));
         let messages = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
         let failure = tool::failure(&output);

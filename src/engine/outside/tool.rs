@@ -49,8 +49,13 @@ pub async fn run_within(step: &Step, program: &Program, deadline: Duration) -> R
 
 /// Runs it to its end, whatever its exit code, within the step's timeout.
 pub async fn run(step: &Step, program: &Program) -> Result<Output> {
-    run_within(step, program, step.timeout()).await?.ok_or_else(|| {
-        Problem::lasting(Cause::ToolFails, format!("did not finish within {}, and was killed", Period(step.timeout())))
+    run_for(step, program, step.timeout()).await
+}
+
+/// As [`run`], with another deadline.
+pub async fn run_for(step: &Step, program: &Program, deadline: Duration) -> Result<Output> {
+    run_within(step, program, deadline).await?.ok_or_else(|| {
+        Problem::lasting(Cause::ToolFails, format!("did not finish within {}, and was killed", Period(deadline)))
             .advising("Find what it is waiting for; if it is only slow, raise the step's timeout.")
     })
 }

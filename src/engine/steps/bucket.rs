@@ -206,7 +206,9 @@ impl<'a> Bucket<'a> {
         for key in keys.iter().filter(|key| *key != MARK_KEY) {
             let state = api.get(&self.path(key)).await?.data;
             if !state["lineage"].is_string() || !each(&state["resources"]).is_empty() {
-                self.step.note(&format!("the bucket {name} stays, since it still holds {key}"));
+                // The journal is about to forget the mark.
+                let mark = self.claim(false)?;
+                self.step.note(&format!("the bucket {name} stays, since it still holds {key}; its `mark` is {mark}"));
                 return Ok(());
             }
         }

@@ -1,17 +1,17 @@
 //! `run`: a program on the engine's own machine. It runs on every run of the plan, so it must be safe to repeat.
 
-use std::{collections::BTreeMap, io};
+use std::collections::BTreeMap;
 
 use futures::future::BoxFuture;
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::time::timeout;
 
 use super::{Action, Loaded};
 use crate::{
-    cause::{Cause, Class},
+    cause::Class,
     engine::{
-        connection::{looks_secret, stderr_tail},
+        connection::looks_secret,
+        outside::tool,
         plan::Loader,
         problem::{Problem, Result},
         retry::Retries,
@@ -19,7 +19,6 @@ use crate::{
     },
     host::Program,
     input::Shorthand,
-    period::Period,
 };
 
 pub type Spec = Shorthand<Run>;
@@ -94,24 +93,7 @@ impl Run {
     }
 
     async fn attempt(&self, step: &Step, program: &Program) -> Result {
-        let failed = |summary: String| Problem::lasting(Cause::ToolFails, summary);
-        let output = match timeout(step.timeout(), step.host().run(program)).await {
-            Err(_) => {
-                return Err(failed(format!("did not finish within {}, and was killed", Period(step.timeout())))
-                    .advising("Find what it is waiting for; if it is only slow, raise the step's timeout."));
-            }
-            Ok(Err(error)) if error.kind() == io::ErrorKind::NotFound => {
-                return Err(Problem::lasting(Cause::ToolMissing, "is not installed or not on PATH"));
-            }
-            Ok(started) => started.map_err(|error| failed(format!("cannot be started: {error}")))?,
-        };
-        let summary = match output.code {
-            Some(0) => return Ok(()),
-            Some(code) => format!("failed with exit code {code}"),
-            None => "was killed by a signal".into(),
-        };
-        // An exit code does not say whether time will help.
-        let class = if self.retry == Some(false) { Class::Lasting } else { Class::Doubtful };
-        Err(Problem::new(Cause::ToolFails, class, summary).shown_by(stderr_tail(&output)))
+        let Some(failure) = tool::failure(&tool::run(step, program).await?) else { return Ok(()) };
+        Err(if self.retry == Some(false) { Problem { class: Class::Lasting, ..failure } } else { failure })
     }
 }

@@ -13,6 +13,7 @@ use crate::fault::{
     live::Live,
     stage::{Condition, Stage},
 };
+use crate::period::Period;
 
 parameters! {
     /// The subject is killed, with no chance to clean up: at a write, or at once if `from` is not a request.
@@ -22,6 +23,8 @@ parameters! {
         stored: bool = true,
         /// Kills the engine at its nth effect instead, counted from 1. Programs, files and outside services count too.
         effect: Option<u32> = None,
+        /// Kills it this long after a `from` that is not a request, such as in the middle of a step.
+        after: Option<Period> = None,
     }
 }
 
@@ -33,12 +36,20 @@ impl Parameters for SubjectKilled {
 
 impl Action for SubjectKilled {
     fn concerns(&self, call: &Call) -> bool {
-        call.writes && self.effect.is_none()
+        call.writes && self.effect.is_none() && self.after.is_none()
     }
 
     fn begin<'a>(&'a self, live: &'a Arc<Live>) -> Staging<'a> {
         if let Some(effect) = self.effect {
             live.stage.impose(Condition::KillAtEffect { effect, stored: self.stored }, live);
+        } else if let Some(after) = self.after {
+            let (fault, clock) = (Arc::downgrade(live), live.stage.clock.clone());
+            tokio::spawn(async move {
+                clock.sleep(after.0).await;
+                if let Some(live) = fault.upgrade().filter(|live| live.strike(|| "killed the subject".into())) {
+                    live.stage.kill.notify_one();
+                }
+            });
         } else if !matches!(live.schedule.from, Some(Trigger::Request(_)))
             && live.strike(|| "killed the subject".into())
         {

@@ -2,6 +2,7 @@
 
 mod ending;
 mod objects;
+mod outside;
 mod pattern;
 mod requests;
 
@@ -51,6 +52,8 @@ pub struct Expect {
     absent: OneOrMany<ObjectName>,
     /// By `KIND/NAME`, what each object is like.
     objects: BTreeMap<ObjectName, Pattern>,
+    /// For each pattern, how many things in the simulated services fit it, such as `"record *": 0`.
+    outside: BTreeMap<String, usize>,
     /// It makes exactly this many writes.
     writes: Option<usize>,
     /// How many requests of each sort it sends.
@@ -79,6 +82,7 @@ impl Expect {
         unmet.extend(self.unmet_by_time(played));
         unmet.extend(self.unmet_by_requests(&trace, played.began));
         unmet.extend(self.unmet_by_steps(&trace));
+        unmet.extend(self.unmet_outside(played));
         unmet.extend(self.unmet_by_objects(played).await?);
         unmet.extend(self.unknown_kinds(played).await?);
         Ok(unmet)
