@@ -3,7 +3,6 @@
 use bytes::Bytes;
 use http::{HeaderValue, StatusCode, header};
 use jiff::Timestamp;
-use serde::{Serialize, Serializer};
 
 use super::{
     Call,
@@ -15,7 +14,7 @@ use crate::{
     request::Verb,
     sim::{
         Simulator,
-        json::{Json, Str, json},
+        json::{Json, Str, json, text},
         kinds,
         registry::ResourceType,
         resource::SERVICE_ACCOUNTS,
@@ -139,11 +138,16 @@ impl Format {
         self.view == View::Table
     }
 
-    pub fn respond(&self, code: u16, value: &impl Serialize) -> Response {
+    pub fn respond(&self, code: u16, value: &Json) -> Response {
+        self.respond_with(code, value.to_vec())
+    }
+
+    fn respond_with(&self, code: u16, compact: Vec<u8>) -> Response {
+        let value = || Json::parse(&compact).unwrap_or_default();
         let mut text = match (self.yaml, self.pretty) {
-            (true, _) => serde_saphyr::to_string(value).unwrap_or_default().into_bytes(),
-            (false, true) => serde_json::to_vec_pretty(value).unwrap_or_default(),
-            (false, false) => serde_json::to_vec(value).unwrap_or_default(),
+            (true, _) => serde_saphyr::to_string(&value()).unwrap_or_default().into_bytes(),
+            (false, true) => serde_json::to_vec_pretty(&value()).unwrap_or_default(),
+            (false, false) => compact,
         };
         text.extend((!self.yaml && !self.pretty).then_some(b'\n'));
         let code = StatusCode::from_u16(code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
@@ -175,7 +179,7 @@ impl Format {
                 let (metadata, items) = (page.metadata(kind), page.items.iter().map(|stored| kind.to_served(stored)));
                 match self.view {
                     View::Table => self.respond(200, &self.table(kind, metadata, items, now)),
-                    View::Whole => self.respond(200, &List::of(kind, metadata, items.collect())),
+                    View::Whole => self.respond_with(200, list_text(kind, &metadata, items)),
                     _ => {
                         let items: Vec<Json> = items.map(|object| self.metadata(&object)).collect();
                         let mut list = json!({"apiVersion": &self.meta_version, "kind": "PartialObjectMetadataList"});
@@ -314,31 +318,12 @@ pub fn warn(response: &mut Response, warnings: &[String]) {
     }
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct List<'a> {
-    kind: &'a str,
-    api_version: &'a str,
-    metadata: Json,
-    items: Vec<Item>,
-}
-
-impl<'a> List<'a> {
-    fn of(kind: &'a ResourceType, metadata: Json, objects: Vec<Json>) -> Self {
-        let items = objects.into_iter().map(|object| Item { object, is_typed: kind.is_custom() }).collect();
-        Self { kind: &kind.list_kind, api_version: &kind.api_version, metadata, items }
-    }
-}
-
-/// The items of a built-in list do not repeat its type.
-struct Item {
-    object: Json,
-    is_typed: bool,
-}
-
-impl Serialize for Item {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let shown = |(key, _): &(&Str, &Json)| self.is_typed || !matches!(key.as_str(), "apiVersion" | "kind");
-        serializer.collect_map(self.object.entries().filter(shown))
-    }
+/// A whole list as compact JSON. The items of a built-in kind do not repeat their type.
+fn list_text(kind: &ResourceType, metadata: &Json, objects: impl Iterator<Item = Json>) -> Vec<u8> {
+    let (list_kind, api_version) = (Json::from(&kind.list_kind), Json::from(&kind.api_version));
+    let mut list = format!(r#"{{"kind":{list_kind},"apiVersion":{api_version},"metadata":{metadata},"items":"#).into_bytes();
+    let is_shown = |(key, _): &(&Str, &Json)| kind.is_custom() || !matches!(key.as_str(), "apiVersion" | "kind");
+    text::write_items(objects, &mut list, |object, list| text::write_members(object.entries().filter(is_shown), list));
+    list.push(b'}');
+    list
 }

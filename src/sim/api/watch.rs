@@ -197,7 +197,7 @@ impl Watch {
             object.set("columnDefinitions", Json::Null);
         }
         piece.extend(format!(r#"{{"type":"{name}","object":"#).bytes());
-        serde_json::to_writer(&mut *piece, &object).expect("every key is a string");
+        object.write(piece);
         piece.extend(b"}\n");
     }
 }

@@ -14,10 +14,6 @@ impl Json {
         serde_json::from_slice(text)
     }
 
-    pub fn to_vec(&self) -> Vec<u8> {
-        serde_json::to_vec(self).expect("every key is a string")
-    }
-
     pub fn to_value(&self) -> serde_json::Value {
         serde_json::to_value(self).expect("every key is a string")
     }

@@ -8,6 +8,7 @@ mod codec;
 pub mod go;
 mod map;
 mod meta;
+pub mod text;
 
 use std::{ops::Index, sync::Arc};
 
