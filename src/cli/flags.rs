@@ -20,7 +20,7 @@ pub struct SharedFlags {
     /// Do only this share of the work, counted from 1; `report` merges the shares
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
-    /// How many runs to make at once [default: enough for every core]
+    /// How many runs to make at once [default: enough for every core, or one real cluster]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZero<usize>>,
     #[command(flatten)]

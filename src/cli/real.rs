@@ -1,6 +1,10 @@
 //! The flags for real clusters, a real cluster's life around a command, and `kubesquall clean`.
 
 use std::{
+    collections::BTreeMap,
+    num::NonZero,
+    panic::resume_unwind,
+    thread,
     sync::{Arc, OnceLock},
     time::Instant,
 };
@@ -13,6 +17,7 @@ use kubesquall::{
     },
     scenario::{RunResult, Trial, Verdict},
 };
+use parking_lot::Mutex;
 use strum::VariantNames;
 use tokio_util::sync::CancellationToken;
 
@@ -65,30 +70,44 @@ impl ClusterFlags {
         Err(Stop::bad_input(mistake))
     }
 
-    /// Makes the runs one after another, telling `finished` of each.
+    /// Makes the runs on `jobs` clusters, one at a time on each, telling `finished` of each run.
     pub fn run(
         &self,
-        options: Options,
+        options: &Options,
         trials: &[Trial],
-        finished: impl Fn(&RunResult),
+        jobs: Option<NonZero<usize>>,
+        finished: impl Fn(&RunResult) + Sync,
     ) -> Result<Vec<RunResult>, Stop> {
-        let (interruption, mut results) = (Interruption::watch()?, Vec::new());
-        let real = interruption.start(options)?;
-        let failed = |result: &RunResult| result.verdict > Verdict::Passed;
-        for (number, trial) in (1..).zip(trials) {
-            let began = Instant::now();
-            let result = trial.run_on(Some(&real));
-            interruption.check()?;
-            let (count, name, seconds) = (trials.len(), &result.scenario, began.elapsed().as_secs());
-            tell(format_args!("[{number}/{count}] {name} {} in {seconds}s", result.verdict));
-            finished(&result);
-            results.push(result);
-            if self.keep && results.last().is_some_and(failed) {
-                break;
+        let is_shared = options.kind == Kind::Existing || trials.iter().any(Trial::needs_the_machine);
+        let clusters = jobs.filter(|_| !is_shared).map_or(1, NonZero::get).min(trials.len());
+        let interruption = Interruption::watch()?;
+        let (waiting, results) = (Mutex::new(trials.iter().enumerate()), Mutex::new(BTreeMap::new()));
+        let on_one_cluster = || {
+            let (real, mut failed) = (interruption.start(options.clone())?, false);
+            for (position, trial) in std::iter::from_fn(|| waiting.lock().next()) {
+                let began = Instant::now();
+                let result = trial.run_on(Some(&real));
+                interruption.check()?;
+                finished(&result);
+                failed |= result.verdict > Verdict::Passed;
+                let (mut results, seconds) = (results.lock(), began.elapsed().as_secs());
+                let (number, count, name) = (results.len() + 1, trials.len(), &result.scenario);
+                tell(format_args!("[{number}/{count}] {name} {} in {seconds}s", result.verdict));
+                results.insert(position, result);
+                if self.keep && failed {
+                    waiting.lock().by_ref().for_each(drop);
+                }
             }
-        }
-        self.finish(&real, results.iter().any(failed))?;
-        Ok(results)
+            self.finish(&real, failed)
+        };
+        let ended: Vec<Result<(), Stop>> = thread::scope(|scope| {
+            // The simulator, on which each run is rehearsed, needs a deep stack.
+            let spawn = |_| thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, on_one_cluster);
+            let threads: Vec<_> = (0..clusters).map(spawn).collect();
+            threads.into_iter().map(|thread| thread?.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+        });
+        ended.into_iter().collect::<Result<(), Stop>>()?;
+        Ok(results.into_inner().into_values().collect())
     }
 
     /// Keeps a cluster up for `serve`, which handles interrupts itself once it has begun.
