@@ -6,6 +6,9 @@ mod behaviour;
 mod diff;
 mod fields;
 mod manifests;
+mod mutated;
+#[path = "../support/mutation.rs"]
+mod mutation;
 mod normalise;
 mod path;
 mod random;
@@ -52,6 +55,7 @@ fn main() -> Result<ExitCode, Failure> {
         {
             continue;
         }
+        trials.extend((mode == Mode::Replay).then(|| mutated::trial(&area)));
         match trials_of(&area, mode) {
             Ok(found) => trials.extend(found),
             Err(error) => trials.push(Trial::test(format!("{area}::file"), move || Err(error.into()))),

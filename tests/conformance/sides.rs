@@ -32,3 +32,16 @@ pub fn simulated_as_sent(behaviour: &Behaviour) -> Result<Vec<Answer>, Failure> 
     let runtime = Builder::new_current_thread().enable_all().start_paused(true).build()?;
     runtime.block_on(async { session::run(&Server::simulated(behaviour).await?, behaviour).await })
 }
+
+/// Takes every step on the simulator, whatever became of the one before.
+pub fn simulated_to_the_end(behaviour: &Behaviour) -> Result<(), Failure> {
+    Builder::new_current_thread().enable_all().start_paused(true).build()?.block_on(async {
+        let server = Server::simulated(behaviour).await?;
+        let mut session = session::Session::open(&server, behaviour.namespace(), behaviour.cluster).await?;
+        for step in &behaviour.steps {
+            drop(session.perform(step).await);
+        }
+        tokio::time::sleep(std::time::Duration::from_secs(5)).await;
+        Ok(())
+    })
+}

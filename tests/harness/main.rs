@@ -3,6 +3,10 @@
 mod clouds;
 mod docs;
 mod faults;
+mod load;
+mod mutated;
+#[path = "../support/mutation.rs"]
+mod mutation;
 mod program;
 mod run;
 mod serve;
