@@ -11,6 +11,8 @@ use crate::{cause::Cause, clock::Clock, request::RequestInfo};
 /// Entries past this many are counted and digested but not kept.
 pub const ENTRY_LIMIT: usize = 200_000;
 
+const GAP_LIMIT: usize = 1000;
+
 /// Something that happened. No event holds a request's or an answer's body, so none holds a Secret's value.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
@@ -135,6 +137,7 @@ pub struct Trace {
 
 #[derive(Default)]
 struct Record {
+    keeps_only_gaps: bool,
     entries: Vec<Entry>,
     dropped: usize,
     digest: Xxh3,
@@ -146,14 +149,27 @@ impl Trace {
         Self { clock, record: Arc::default() }
     }
 
+    /// From now on it keeps only what was not modelled, so that a cluster can serve for days in steady memory.
+    pub fn keep_only_gaps(&self) {
+        self.record.lock().keeps_only_gaps = true;
+    }
+
+    pub(crate) fn keeps_only_gaps(&self) -> bool {
+        self.record.lock().keeps_only_gaps
+    }
+
     /// Adds an event at the present time.
     pub fn record(&self, event: Event) {
         tracing::debug!(%event);
         let at = self.clock.elapsed();
         let mut record = self.record.lock();
         // A verdict depends on the first gap, however late it comes.
-        let first_gap = || matches!(event, Event::Gap { .. }) && !record.entries.iter().any(Entry::is_gap);
-        if record.entries.len() < ENTRY_LIMIT || first_gap() {
+        let is_gap = matches!(event, Event::Gap { .. });
+        let is_kept = match record.keeps_only_gaps {
+            true => is_gap && record.entries.len() < GAP_LIMIT && record.entries.iter().all(|entry| entry.event != event),
+            false => record.entries.len() < ENTRY_LIMIT || is_gap && !record.entries.iter().any(Entry::is_gap),
+        };
+        if is_kept {
             record.entries.push(Entry { at, event });
         } else {
             record.dropped += 1;

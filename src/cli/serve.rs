@@ -94,6 +94,9 @@ impl Serve {
             builder = scenario.given.describe(builder);
         }
         let cluster = builder.start_on(real).await.map_err(Stop::cannot_tell)?;
+        if !self.trace {
+            cluster.trace().keep_only_gaps();
+        }
         if let Some(scenario) = scenario {
             scenario.given.stage(&cluster).await.map_err(Stop::bad_input)?;
         }

@@ -153,8 +153,10 @@ impl Layer {
             trace.absorb(id, call.sent.line.as_bytes());
             trace.absorb(id, call.request.body());
         }
-        trace.record(Event::Request(call.sent.clone()));
-        self.secrets.lock().note_request(&call);
+        if !trace.keeps_only_gaps() {
+            trace.record(Event::Request(call.sent.clone()));
+            self.secrets.lock().note_request(&call);
+        }
 
         let tunnel = (call.info.subresource == "portforward").then(|| (call.line.clone(), call.sent.clone()));
         let reply = self.pass(call).await;
