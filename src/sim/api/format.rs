@@ -14,7 +14,7 @@ use crate::{
     request::Verb,
     sim::{
         Simulator,
-        json::{Json, Str, json, text},
+        json::{Json, Str, json},
         kinds,
         registry::ResourceType,
         resource::SERVICE_ACCOUNTS,
@@ -139,15 +139,10 @@ impl Format {
     }
 
     pub fn respond(&self, code: u16, value: &Json) -> Response {
-        self.respond_with(code, value.to_vec())
-    }
-
-    fn respond_with(&self, code: u16, compact: Vec<u8>) -> Response {
-        let value = || Json::parse(&compact).unwrap_or_default();
         let mut text = match (self.yaml, self.pretty) {
-            (true, _) => serde_saphyr::to_string(&value()).unwrap_or_default().into_bytes(),
-            (false, true) => serde_json::to_vec_pretty(&value()).unwrap_or_default(),
-            (false, false) => compact,
+            (true, _) => serde_saphyr::to_string(value).unwrap_or_default().into_bytes(),
+            (false, true) => serde_json::to_vec_pretty(value).unwrap_or_default(),
+            (false, false) => value.to_vec(),
         };
         text.extend((!self.yaml && !self.pretty).then_some(b'\n'));
         let code = StatusCode::from_u16(code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
@@ -179,7 +174,7 @@ impl Format {
                 let (metadata, items) = (page.metadata(kind), page.items.iter().map(|stored| kind.to_served(stored)));
                 match self.view {
                     View::Table => self.respond(200, &self.table(kind, metadata, items, now)),
-                    View::Whole => self.respond_with(200, list_text(kind, &metadata, items)),
+                    View::Whole => self.respond(200, &list(kind, metadata, items)),
                     _ => {
                         let items: Vec<Json> = items.map(|object| self.metadata(&object)).collect();
                         let mut list = json!({"apiVersion": &self.meta_version, "kind": "PartialObjectMetadataList"});
@@ -318,12 +313,12 @@ pub fn warn(response: &mut Response, warnings: &[String]) {
     }
 }
 
-/// A whole list as compact JSON. The items of a built-in kind do not repeat their type.
-fn list_text(kind: &ResourceType, metadata: &Json, objects: impl Iterator<Item = Json>) -> Vec<u8> {
-    let (list_kind, api_version) = (Json::from(&kind.list_kind), Json::from(&kind.api_version));
-    let mut list = format!(r#"{{"kind":{list_kind},"apiVersion":{api_version},"metadata":{metadata},"items":"#).into_bytes();
-    let is_shown = |(key, _): &(&Str, &Json)| kind.is_custom() || !matches!(key.as_str(), "apiVersion" | "kind");
-    text::write_items(objects, &mut list, |object, list| text::write_members(object.entries().filter(is_shown), list));
-    list.push(b'}');
-    list
+fn list(kind: &ResourceType, metadata: Json, objects: impl Iterator<Item = Json>) -> Json {
+    // The items of a built-in list do not repeat its type.
+    let untyped = |object: Json| {
+        let members = object.entries().filter(|(key, _)| !matches!(key.as_str(), "apiVersion" | "kind"));
+        Json::Object(members.map(|(key, value)| (key.clone(), value.clone())).collect())
+    };
+    let items: Json = if kind.is_custom() { objects.collect() } else { objects.map(untyped).collect() };
+    json!({"apiVersion": &kind.api_version, "items": items, "kind": &kind.list_kind, "metadata": metadata})
 }

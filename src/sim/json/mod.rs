@@ -8,7 +8,7 @@ mod codec;
 pub mod go;
 mod map;
 mod meta;
-pub mod text;
+mod text;
 
 use std::{ops::Index, sync::Arc};
 

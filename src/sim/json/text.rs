@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{Json, Str};
+use super::Json;
 
 impl Json {
     pub fn to_vec(&self) -> Vec<u8> {
@@ -15,35 +15,26 @@ impl Json {
         match self {
             Self::Null => text.extend_from_slice(b"null"),
             Self::Str(value) => write_string(value, text),
-            Self::Object(map) => write_members(map.iter(), text),
-            Self::Array(items) => write_items(items.iter(), text, Self::write),
+            Self::Object(map) => write_all(map.iter(), *b"{}", text, |(key, value), text| {
+                write_string(key, text);
+                text.push(b':');
+                value.write(text);
+            }),
+            Self::Array(items) => write_all(items.iter(), *b"[]", text, Self::write),
             number_or_bool => serde_json::to_writer(text, number_or_bool).expect("a Vec takes everything"),
         }
     }
 }
 
-pub fn write_members<'a>(members: impl Iterator<Item = (&'a Str, &'a Json)>, text: &mut Vec<u8>) {
-    text.push(b'{');
-    for (index, (key, value)) in members.enumerate() {
-        if index > 0 {
-            text.push(b',');
-        }
-        write_string(key, text);
-        text.push(b':');
-        value.write(text);
-    }
-    text.push(b'}');
-}
-
-pub fn write_items<T>(items: impl Iterator<Item = T>, text: &mut Vec<u8>, write: impl Fn(T, &mut Vec<u8>)) {
-    text.push(b'[');
+fn write_all<T>(items: impl Iterator<Item = T>, [open, close]: [u8; 2], text: &mut Vec<u8>, write: impl Fn(T, &mut Vec<u8>)) {
+    text.push(open);
     for (index, item) in items.enumerate() {
         if index > 0 {
             text.push(b',');
         }
         write(item, text);
     }
-    text.push(b']');
+    text.push(close);
 }
 
 fn needs_escape(byte: u8) -> bool {

@@ -134,7 +134,7 @@ behaviours:
   status-is-applied-to-an-absent-service:
     - STRATEGIC /api/v1/~/services/a?fieldManager=one: {metadata: {finalizers: [example.test/hold]}, spec: {internalTrafficPolicy: Local, publishNotReadyAddresses: true, selector: null}}
     - APPLY /api/v1/~/services/a/status?fieldManager=one: {apiVersion: v1, kind: Service, metadata: {name: a}, status: {conditions: [{lastTransitionTime: "2020-01-01T00:00:00Z", message: set, reason: Set, status: "True", type: Ready}]}}
-  empty-data-is-a-change-to-a-frozen-config-map:
+  empty-binary-data-is-a-change-to-a-frozen-config-map:
     - POST /api/v1/~/configmaps?fieldManager=one: {apiVersion: v1, kind: ConfigMap, metadata: {finalizers: [example.test/hold], name: a}}
     - STRATEGIC /api/v1/~/configmaps/a?fieldManager=two: {data: {c.conf: "x=y\n"}, immutable: true, metadata: {annotations: {note: one}}}
     - APPLY /api/v1/~/configmaps/a?fieldManager=one&force=false: {apiVersion: v1, binaryData: {}, kind: ConfigMap, metadata: {name: a, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: owner, uid: owner-uid}]}}
@@ -144,3 +144,9 @@ behaviours:
   stored-item-without-its-key-drops-managed-fields:
     - APPLY /api/v1/~/serviceaccounts/a?fieldManager=two&fieldValidation=Strict&force=true: {apiVersion: v1, kind: ServiceAccount, metadata: {finalizers: [example.test/hold], labels: {tier: web}, name: a}, secrets: [{name: "", namespace: other}]}
     - JSONPATCH /api/v1/~/serviceaccounts/a?fieldManager=one: [{op: remove, path: "/metadata/finalizers", value: [example.test/hold]}]
+  empty-data-is-no-change-to-a-frozen-config-map:
+    - POST /api/v1/~/configmaps: {metadata: {name: a}, immutable: true}
+    - MERGE /api/v1/~/configmaps/a: {data: {}}
+  first-class-is-left-out-of-a-claims-diff:
+    - POST /api/v1/~/persistentvolumeclaims: {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+    - STRATEGIC /api/v1/~/persistentvolumeclaims/a: {spec: {resources: null, storageClassName: fast}}

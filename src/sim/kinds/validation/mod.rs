@@ -142,15 +142,16 @@ fn status_check(resource: &Resource) -> CheckChange {
 /// Everything wrong with an object, its metadata included. Adds the kind's warnings to `attempt`.
 pub fn validate(world: &World, attempt: &mut Attempt, object: &Json) -> Vec<FieldError> {
     let (check, update) = checks(attempt.resource);
-    let compares_strictly =
-        matches!(attempt.resource.plural.as_str(), "configmaps" | "secrets" | "persistentvolumeclaims");
-    let held = if compares_strictly && attempt.old.is_some() {
-        let mut held = object.clone();
-        restore(&mut held, &attempt.with_empties(object), &["data", "binaryData", "spec"]);
-        held
-    } else {
-        object.clone()
+    let compared_strictly = match attempt.resource.plural.as_str() {
+        "configmaps" => Some("binaryData"),
+        "secrets" => Some("data"),
+        "persistentvolumeclaims" => Some("spec"),
+        _ => None,
     };
+    let mut held = object.clone();
+    if let Some(member) = compared_strictly.filter(|_| attempt.old.is_some()) {
+        restore(&mut held, &attempt.with_empties(object), &[member]);
+    }
     let errors = field::check("", &held, |object| {
         let Some(old) = attempt.old else {
             if attempt.resource.group == "resource.k8s.io" {

@@ -67,11 +67,14 @@ pub fn claim_update(object: Field, old: &Json) {
     metadata::standard_update(object, old);
     claim(object);
     let (spec, mut before) = (object.at("spec"), old["spec"].clone());
-    for member in ["volumeName", "storageClassName"].into_iter().filter(|member| old["spec"][*member].is_null()) {
-        restore(&mut before, &spec, &[member]);
+    if before["volumeName"].is_null() {
+        restore(&mut before, &spec, &["volumeName"]);
     }
     object.at("metadata.annotations").key(CLASS).immutable(&old.annotations()[CLASS]);
     let mut rest = spec.value.clone();
+    if before["storageClassName"].is_null() {
+        rest.remove("storageClassName");
+    }
     if object["status"]["phase"] == "Bound" {
         visit(&mut rest, "resources.requests", |requests| {
             restore(requests, &before["resources"]["requests"], &["storage"])
