@@ -2,10 +2,15 @@
 
 mod advice;
 mod recognise;
+mod wording;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::recognise::{Class, recognise, recognise_answer, signal_of};
+pub(crate) use self::wording::{Hits, Rule, squeeze};
+pub use self::{
+    recognise::{Class, recognise, recognise_answer, signal_of},
+    wording::Wording,
+};
 
 /// Why something failed.
 #[derive(
