@@ -1,5 +1,6 @@
 //! Scenarios: a subject, the faults that it meets, and what must come of it.
 
+mod calls;
 pub(crate) mod checks;
 mod expect;
 mod file;

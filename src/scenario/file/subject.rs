@@ -17,6 +17,7 @@ use crate::{
     period::Period,
     scenario::{
         Plans, Subject,
+        calls::{self, Call},
         render::{Form, Package, Release, Rendering, Values},
     },
 };
@@ -37,6 +38,8 @@ pub struct SubjectFile {
     plan: Option<Spanned<PathBuf>>,
     /// A program and its arguments.
     pub(super) command: Option<Spanned<Vec<String>>>,
+    /// Requests that a client with no defences makes, one after another.
+    calls: Option<Spanned<Vec<Call>>>,
     /// With `command`: its working folder. By default, the scenario's.
     folder: Option<PathBuf>,
     /// With `command`: variables, as `NAME` or `NAME=value`.
@@ -82,11 +85,15 @@ impl SubjectFile {
     /// What is wrong with its choice of keys, if anything.
     fn mistake(&self) -> Option<&'static str> {
         let applied = [self.apply.is_some(), self.chart.is_some(), self.kustomization.is_some()];
-        let kinds = applied.iter().chain(&[self.plan.is_some(), self.command.is_some()]).filter(|is| **is).count();
+        let kinds = applied
+            .iter()
+            .chain(&[self.plan.is_some(), self.command.is_some(), self.calls.is_some()])
+            .filter(|is| **is)
+            .count();
         let says_how_to_apply = self.namespace.is_some() || self.wait.is_some();
         let has_plan_parts = !self.inputs.is_empty() || self.later.is_some() || !self.beside.is_empty();
         let mistakes = [
-            (kinds != 1, "expected exactly one of `apply`, `chart`, `kustomization`, `plan` and `command`"),
+            (kinds != 1, "expected exactly one of `apply`, `chart`, `kustomization`, `plan`, `command` and `calls`"),
             (
                 self.command.is_some() && (says_how_to_apply || has_plan_parts),
                 "a `command` takes only `folder` and `env`",
@@ -118,6 +125,8 @@ impl Reader<'_> {
             let command = Command::new(words.value.clone(), &folder);
             let command = command.map_err(|message| self.source.error_at(words, message))?;
             return Ok(Subject::Command(Command { env: file.env.clone(), ..command }));
+        } else if let Some(calls) = &file.calls {
+            return calls::subject(&calls.value, &|path| self.locate(path, calls));
         }
         let wait = file.wait.unwrap_or(true);
         if packages.iter().any(|package| package.form != Form::Manifests) {
