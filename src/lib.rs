@@ -12,6 +12,7 @@ pub mod fault;
 pub mod fixtures;
 pub mod host;
 pub mod image;
+pub mod import;
 pub mod input;
 pub mod manifest;
 pub mod outside;

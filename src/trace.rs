@@ -166,7 +166,9 @@ impl Trace {
         // A verdict depends on the first gap, however late it comes.
         let is_gap = matches!(event, Event::Gap { .. });
         let is_kept = match record.keeps_only_gaps {
-            true => is_gap && record.entries.len() < GAP_LIMIT && record.entries.iter().all(|entry| entry.event != event),
+            true => {
+                is_gap && record.entries.len() < GAP_LIMIT && record.entries.iter().all(|entry| entry.event != event)
+            }
             false => record.entries.len() < ENTRY_LIMIT || is_gap && !record.entries.iter().any(Entry::is_gap),
         };
         if is_kept {

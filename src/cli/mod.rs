@@ -5,6 +5,7 @@ mod engine;
 mod explore;
 mod faults;
 mod flags;
+mod import;
 mod init;
 mod logging;
 mod output;
@@ -51,6 +52,7 @@ enum Command {
     Report(report::Report),
     Serve(serve::Serve),
     Explore(explore::Explore),
+    Import(import::Import),
     Apply(engine::Apply),
     Bootstrap(engine::Bootstrap),
     Faults(faults::Faults),
@@ -105,6 +107,7 @@ pub fn main() -> ExitCode {
         Command::Completions(command) => command.execute(),
         Command::Serve(command) => command.execute(),
         Command::Explore(command) => command.execute(),
+        Command::Import(command) => command.execute(),
         Command::Apply(command) => command.execute(),
         Command::Bootstrap(command) => command.execute(),
         Command::Faults(command) => command.execute(),

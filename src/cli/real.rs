@@ -4,8 +4,8 @@ use std::{
     collections::BTreeMap,
     num::NonZero,
     panic::resume_unwind,
-    thread,
     sync::{Arc, OnceLock},
+    thread,
     time::Instant,
 };
 

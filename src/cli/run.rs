@@ -97,7 +97,9 @@ impl Run {
         output.check()?;
 
         let runs = match real {
-            Some(options) if !trials.is_empty() => cluster.run(&options, &trials, self.shared.jobs, |result| self.tell_trace(result))?,
+            Some(options) if !trials.is_empty() => {
+                cluster.run(&options, &trials, self.shared.jobs, |result| self.tell_trace(result))?
+            }
             _ => self.run(&trials),
         };
         let results = Results::new(runs, Provenance { part: Some(part), gaps: Vec::new(), reservations });

@@ -19,7 +19,7 @@ mod folder;
 mod inputs;
 mod install;
 mod journal;
-mod json;
+pub(crate) mod json;
 mod loader;
 mod object;
 mod outside;

@@ -27,7 +27,8 @@ fn a_changed_file_is_read_or_refused(#[case] folder: &str, #[case] read: fn(&Pat
         fs::create_dir_all(copy.path().join(file.parent().unwrap())).unwrap();
         fs::copy(file, copy.path().join(file)).unwrap();
     }
-    let is_ours = |file: &&std::path::PathBuf| file.starts_with(folder) && file.extension().is_some_and(|end| end == "yaml");
+    let is_ours =
+        |file: &&std::path::PathBuf| file.starts_with(folder) && file.extension().is_some_and(|end| end == "yaml");
     let (files, mut rng, mut accepted) = (Vec::from_iter(files.iter().filter(is_ours)), fastrand::Rng::with_seed(1), 0);
     for _ in 0..rounds(200) {
         let file = files[rng.usize(..files.len())];

@@ -1,8 +1,12 @@
-//! What real kubectl and helm print under each fault.
+//! What real kubectl and helm print under each fault, and that it imports back to that fault.
 //!
 //! The texts are what kubectl 1.34 and helm 4 print against a real cluster with that fault, or, where one cannot be
 //! made at will, what users' bug reports quote.
 
+use kubesquall::{
+    fault::Fault,
+    import::{Diagnosis, Options, Report},
+};
 use rstest::rstest;
 
 use crate::program::Folder;
@@ -85,6 +89,7 @@ pod() { run >/dev/null; until_it_says "$1" kubectl get pod p -o yaml; }
 #[case::exec_old_kubeconfig("exec-old-version: {found-in: kubeconfig}", "make", 1, &["exec plugin: invalid apiVersion \"client.authentication.k8s.io/v1alpha1\""])]
 #[case::token_expires("token-expires", "kubectl get ns", 1, &["You must be logged in to the server (Unauthorized)"])]
 #[case::kubeconfig_missing("kubeconfig-missing", "kubectl config current-context", 1, &["current-context is not set"])]
+#[case::tool_fails("tool-fails", "helm version", 1, &["the operation could not be completed"])]
 #[case::subject_killed("subject-killed", "exec kubectl create configmap x", 137, &[])]
 #[ignore = "needs kubectl and helm on PATH"]
 fn real_clients_print(#[case] fault: &str, #[case] script: &str, #[case] code: i32, #[case] texts: &[&str]) {
@@ -99,4 +104,9 @@ fn real_clients_print(#[case] fault: &str, #[case] script: &str, #[case] code: i
     let ran = folder.run(&format!("serve --cloud {cloud} --fault {} -- sh script.sh", shell_words::quote(fault)));
     ran.assert(code, texts);
     assert!(!ran.stderr.contains("kubesquall:"), "{}", ran.stderr);
+
+    let (printed, entry) = (ran.stdout + &ran.stderr, fault.parse::<Fault>().unwrap().kind.entry());
+    if let Some(root) = Diagnosis::of(&Report::from_text(&printed), &Options::default()).root() {
+        assert!(root.cause == entry.name || entry.shows_as.contains(&root.cause), "{} from:\n{printed}", root.cause);
+    }
 }

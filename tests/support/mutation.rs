@@ -6,8 +6,38 @@ use parking_lot::Mutex;
 
 /// What parsers get wrong: edges of numbers, stray structure, and text that is not ASCII.
 const PIECES: [&str; 32] = [
-    "", "0", "-1", "1e999", "99999999999999999999", "9223372036854775807", "-9223372036854775808", "0.0000000001", "null", "true", "[]", "{}", "[[[[",
-    "\"", "'", "\\", "é", "😀", "\0", "\n", " ", ",", ":", "/", "~", "!", "(", "=", "*", "$", "&a *a", "%",
+    "",
+    "0",
+    "-1",
+    "1e999",
+    "99999999999999999999",
+    "9223372036854775807",
+    "-9223372036854775808",
+    "0.0000000001",
+    "null",
+    "true",
+    "[]",
+    "{}",
+    "[[[[",
+    "\"",
+    "'",
+    "\\",
+    "é",
+    "😀",
+    "\0",
+    "\n",
+    " ",
+    ",",
+    ":",
+    "/",
+    "~",
+    "!",
+    "(",
+    "=",
+    "*",
+    "$",
+    "&a *a",
+    "%",
 ];
 
 /// How many inputs to make from each sound one. `KUBESQUALL_MUTATIONS` multiplies it, for a long run.
@@ -39,7 +69,9 @@ pub fn panics_of(work: impl FnOnce()) -> Vec<String> {
     HOOK.call_once(|| {
         let usual = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            PANICS.with(|panics| panics.lock().as_mut().map_or_else(|| usual(panic), |list| list.push(panic.to_string())));
+            PANICS.with(|panics| {
+                panics.lock().as_mut().map_or_else(|| usual(panic), |list| list.push(panic.to_string()))
+            });
         }));
     });
     PANICS.with(|panics| *panics.lock() = Some(Vec::new()));

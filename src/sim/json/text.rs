@@ -26,7 +26,12 @@ impl Json {
     }
 }
 
-fn write_all<T>(items: impl Iterator<Item = T>, [open, close]: [u8; 2], text: &mut Vec<u8>, write: impl Fn(T, &mut Vec<u8>)) {
+fn write_all<T>(
+    items: impl Iterator<Item = T>,
+    [open, close]: [u8; 2],
+    text: &mut Vec<u8>,
+    write: impl Fn(T, &mut Vec<u8>),
+) {
     text.push(open);
     for (index, item) in items.enumerate() {
         if index > 0 {
