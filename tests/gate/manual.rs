@@ -69,6 +69,7 @@ fn every_link_leads_somewhere() {
     "helm create chart; kubesquall init hello.yaml --ci none; mv scenarios/{hello,install}.yaml"
 )]
 #[case::findings("docs/findings.md", "cp -r $PROJECT/examples $PROJECT/tests .")]
+#[case::import("docs/import.md", "echo 'getting credentials: exec: executable kubelogin not found' >report.txt")]
 #[case::serve("docs/serve.md", "helm create chart")]
 #[ignore = "needs helm and kubectl"]
 fn the_commands_of_a_page_work(#[case] page: &str, #[case] setup: &str) {
