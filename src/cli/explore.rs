@@ -32,7 +32,7 @@ const ACCEPTED: &str = "kubesquall-accepted.yaml";
   kubesquall explore -- ./install.sh
   kubesquall explore --budget 5m -- helm upgrade --install web ./chart --wait
   kubesquall explore scenarios/install.yaml --cloud all
-  kubesquall explore scenarios/install.yaml --schedules 4000 --budget 1h --shard 2/4 --json shard-2.json
+  kubesquall explore web.yaml --schedules 4000 --budget 1h --shard 2/4 --json 2.json
 
 Exit codes: 0 no finding, 1 findings, 2 bad input, 3 it fails even with no fault, or the harness could not tell.")]
 pub struct Explore {
