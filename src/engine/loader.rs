@@ -1,6 +1,6 @@
 //! Reading one step's part of a plan.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
@@ -43,11 +43,6 @@ impl<'a> Loader<'a> {
 
     pub fn error(&self, message: impl Into<String>) -> InputError {
         self.source.error_on_line(self.line, message)
-    }
-
-    /// The folder of a plan that is on the disk.
-    pub fn folder(&self) -> PathBuf {
-        self.plan.folder.path("".as_ref())
     }
 
     /// A text that may hold references.

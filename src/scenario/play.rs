@@ -12,7 +12,7 @@ use crate::{
         real::{self, Real},
     },
     command::{self, Confinement, Haste, Timing},
-    engine::Policy,
+    engine::{self, Options, Policy, Report},
     fault::{Fault, Injected, Unfit, admin, secrets::Secrets},
     trace::Event,
 };
@@ -68,6 +68,13 @@ pub struct Played {
 }
 
 impl Played {
+    /// Has the engine undo its plan; none for any other subject.
+    pub async fn destroy(&self) -> Option<Report> {
+        let Actor::Engine { plans, policy, workstation } = &self.actor else { return None };
+        let options = Options { policy: (**policy).clone(), inputs: plans.inputs.clone(), ..Options::default() };
+        Some(engine::destroy(workstation.clone(), &plans.plan, &options).await)
+    }
+
     /// Why the run may not be true to life.
     pub fn doubts(&self) -> Vec<String> {
         let gaps = self.cluster.trace().gaps().into_iter().map(|gap| format!("not modelled: {gap}"));
@@ -108,11 +115,17 @@ impl Play<'_> {
         ended.ok_or(Error::Stopped)?
     }
 
-    pub async fn run(&self) -> Result<Played, Error> {
+    /// A new cluster with what is given.
+    pub async fn stage(&self) -> Result<Cluster, Error> {
         let given = &self.scenario.given;
         let builder = Cluster::builder().cloud(self.cloud.clone()).seed(self.seed);
         let cluster = given.describe(builder).start_on(self.real).await?;
         given.stage(&cluster).await.map_err(Error::Given)?;
+        Ok(cluster)
+    }
+
+    pub async fn run(&self) -> Result<Played, Error> {
+        let cluster = self.stage().await?;
         let mut actor = Actor::new(self, &cluster)?;
         let faults = cluster.inject_all(self.faults).await?;
 

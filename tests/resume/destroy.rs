@@ -23,6 +23,19 @@ steps:
   - {name: migrate, needs: login, job: {name: migrate, image: "example.test/migrate:1"}}
 "#;
 
+const WIDGET: &str = "
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.test}
+spec:
+  group: example.test
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+---
+{apiVersion: example.test/v1, kind: Widget, metadata: {name: ours}}
+";
+
 const DESTROY: &str = "--destroy --yes";
 
 fn deletes(site: &Site) -> Vec<String> {
@@ -139,4 +152,18 @@ fn looking_changes_nothing_and_shows_no_secret() {
     site.bootstrap("--dry-run").assert(0, &["base     was done", "tell     would run again"]);
     site.bootstrap("--destroy --dry-run").assert(0, &["delete secret/login in shop"]);
     assert_eq!(site.cluster.trace().requests().len(), requests);
+}
+
+#[rstest]
+fn a_crd_goes_unless_someone_else_uses_it(#[values(false, true)] is_used: bool) {
+    let site = Site::new(&format!("{SHOP}  - {{name: widget, needs: base, apply: widget.yaml}}"));
+    site.save("widget.yaml", WIDGET);
+    site.bootstrap("").assert(0, &[]);
+    if is_used {
+        let theirs = "{apiVersion: example.test/v1, kind: Widget, metadata: {name: theirs}}";
+        site.apply("/apis/example.test/v1/namespaces/default/widgets/theirs", theirs);
+    }
+    site.bootstrap(DESTROY).assert(0, &[]);
+    assert_eq!(site.get("/apis/example.test/v1/widgets").map(|list| list["items"].as_array().unwrap().len()), is_used.then_some(1));
+    assert!(site.get("/api/v1/namespaces/shop").is_none());
 }

@@ -4,6 +4,7 @@ mod connection;
 mod credentials;
 mod destroy;
 mod journal;
+mod kills;
 mod plans;
 #[allow(dead_code, reason = "it is shared with the harness's tests")]
 #[path = "../harness/program.rs"]

@@ -21,7 +21,7 @@ pub use self::{
     watch::{Change, Collection},
 };
 use super::{journal::Safety, problem::Result, retry::Retries, step::Step};
-use crate::cause::Cause;
+use crate::cause::{Cause, Class};
 
 pub const FIELD_MANAGER: &str = "kubesquall";
 
@@ -52,6 +52,14 @@ impl Step {
 
     pub async fn list(&self, collection: &Collection) -> Result<List> {
         self.request(&collection.call()).await?.parse()
+    }
+
+    /// The objects of a kind that may have gone since discovery, or that cannot be listed: then there are none.
+    pub async fn list_if_served(&self, collection: &Collection) -> Result<Vec<Live>> {
+        match self.request(&collection.call().expecting(StatusCode::NOT_FOUND)).await {
+            Err(problem) if problem.class == Class::Lasting => Ok(Vec::new()),
+            answer => Ok(answer?.found::<List>()?.and_then(|list| list.items).unwrap_or_default()),
+        }
     }
 
     /// One quick attempt at a read whose failure must not end the step.

@@ -2,17 +2,14 @@
 
 use futures::{StreamExt, TryStreamExt, stream};
 
-use crate::{
-    cause::{Cause, Class},
-    engine::{
-        api::{Address, Catalogue, Collection, Live, Resource, resource::group_of},
-        journal::{Claim, Name, Record},
-        json::items,
-        object::{Stage, served_by},
-        problem::Result,
-        step::Step,
-        wait::Target,
-    },
+use crate::engine::{
+    api::{Address, Catalogue, Collection, Live, Resource, resource::group_of},
+    journal::{Claim, Name, Record},
+    json::items,
+    object::{Stage, served_by},
+    problem::Result,
+    step::Step,
+    wait::Target,
 };
 
 /// Kinds that cannot be listed, or whose objects only mirror or coordinate others.
@@ -98,12 +95,7 @@ async fn stranger_in(step: &Step, address: &Address, live: &Live) -> Result<Opti
     for kind in kinds {
         // Without a namespace in its path, a list spans them all.
         let spanning = Resource { namespaced: !namespace.is_empty(), ..kind.clone() };
-        let held = match step.list(&Collection::new(&spanning, namespace)).await {
-            // It cannot be listed, or its CRD has just gone.
-            Err(problem) if problem.class == Class::Lasting || problem.cause == Cause::ObjectMissing => continue,
-            list => list?.items.unwrap_or_default(),
-        };
-        for held in held {
+        for held in step.list_if_served(&Collection::new(&spanning, namespace)).await? {
             let place = kind.object(&held.meta.namespace, &held.meta.name);
             let is_ours = step
                 .journal()

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{End, Journal, Record, Safety, StepPast, record::Output};
 use crate::{
-    engine::{problem::Result, references::Reference, step::Step},
+    engine::{outside::settings::hex, problem::Result, references::Reference, step::Step},
     trace::{Event, StepState},
 };
 
@@ -135,6 +135,6 @@ impl Step {
         let used: Vec<_> = declared.uses.iter().map(|reference| self.run.look_up(reference)).collect();
         digest.update(json!([declared.text, declared.namespace, used]).to_string().as_bytes());
         declared.action.objects().iter().for_each(|object| digest.update(&object.body()));
-        digest.finish().as_ref().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+        hex(digest.finish().as_ref())
     }
 }
