@@ -65,4 +65,6 @@ pub struct Options {
     pub context: Option<String>,
     /// The folder for the journal and `${plan.state}`, instead of one under `~/.local/state/kubesquall`.
     pub state: Option<PathBuf>,
+    /// For [`destroy`]: the steps that used the cluster are forgotten, and only the others are undone.
+    pub cluster_is_gone: bool,
 }

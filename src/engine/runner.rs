@@ -4,7 +4,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicBool, AtomicUsize},
+        atomic::AtomicUsize,
     },
     time::Duration,
 };
@@ -56,8 +56,6 @@ pub struct Run {
     pub errand: Errand,
     pub journal: OnceLock<Result<Journal>>,
     pub cluster: SingleFlight<Cluster>,
-    /// Whether an answer that is given only once could not be journaled, so that nothing may stop it being stored.
-    pub holds_only_copy: AtomicBool,
     /// How many child tools have been given a kubeconfig.
     pub children: AtomicUsize,
     /// The webhooks whose backend another step may yet bring, each with the name of its own step.
@@ -204,7 +202,7 @@ impl Run {
         let (redactor, options) = (Arc::<Redactor>::default(), Arc::new(options.clone()));
         let connection = Connection::new(host.clone(), options.clone(), redactor.clone());
         let (catalogue, preflight, inputs, outputs, passed_over) = Default::default();
-        let (journal, cluster, holds_only_copy, children, unserved, report) = Default::default();
+        let (journal, cluster, children, unserved, report) = Default::default();
         let run = Self {
             host,
             plan: plan.clone(),
@@ -220,7 +218,6 @@ impl Run {
             errand,
             journal,
             cluster,
-            holds_only_copy,
             children,
             unserved,
             report,

@@ -1,6 +1,6 @@
 //! Killing the engine at each of its effects, and destroying what it has made.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use super::{
     Check, Checks, Ending, Subject, Trial,
@@ -29,6 +29,8 @@ const COLLECTIONS: [&str; 10] = [
     "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings",
 ];
 
+const GARBAGE_COLLECTION: Duration = Duration::from_secs(60);
+
 /// A line for each object of the cluster, and for each thing that the outside services hold.
 type Census = Vec<String>;
 
@@ -50,6 +52,17 @@ pub struct Aftermath {
     pub problems: Vec<String>,
 }
 
+/// What came of destroying a plan.
+#[derive(Debug)]
+pub struct Destroyed {
+    /// How that ended.
+    pub report: Report,
+    /// What was then left that had not been there at first.
+    pub left: Vec<String>,
+    /// How a run after it ended.
+    pub rerun: Ending,
+}
+
 impl Trial {
     /// Makes the fault-free runs that kills of the engine are judged by, on the simulator.
     pub fn kills(&self) -> Result<Kills<'_>, BoxError> {
@@ -61,16 +74,16 @@ impl Trial {
         Ok(Kills { judge, fault_free, effects })
     }
 
-    /// Runs the engine on the simulator, and then destroys. It gives how that ended, and what is left that was not
-    /// there at first.
-    pub fn destroy(&self) -> Result<(Report, Vec<String>), BoxError> {
+    /// Runs the engine on the simulator, destroys what it has made, and runs it again.
+    pub fn destroy(&self) -> Result<Destroyed, BoxError> {
         let play = self.play(self.engine()?, &self.scenario.faults, None);
         Ok(play.on_own_runtime(async {
             let before = census(&play.stage().await?).await?;
-            let played = play.run().await?;
+            let mut played = play.run().await?;
             let report = played.destroy().await.unwrap_or_default();
-            played.cluster.pass(std::time::Duration::from_secs(60)).await;
-            Ok((report, surplus(&census(&played.cluster).await?, &before)))
+            played.cluster.pass(GARBAGE_COLLECTION).await;
+            let left = surplus(&census(&played.cluster).await?, &before);
+            Ok(Destroyed { report, left, rerun: play.rerun(&mut played).await? })
         })?)
     }
 

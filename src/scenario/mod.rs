@@ -24,7 +24,7 @@ pub(crate) use expect::DIFF_KEY;
 pub use expect::Expect;
 pub(crate) use file::ScenarioFile;
 pub use given::Given;
-pub use kills::{Aftermath, Kills};
+pub use kills::{Aftermath, Destroyed, Kills};
 pub use render::{Form, Package, Rendering};
 pub use result::{Ending, Outcome, RunResult, Verdict};
 pub use shard::Shard;

@@ -167,3 +167,14 @@ fn a_crd_goes_unless_someone_else_uses_it(#[values(false, true)] is_used: bool) 
     assert_eq!(site.get("/apis/example.test/v1/widgets").map(|list| list["items"].as_array().unwrap().len()), is_used.then_some(1));
     assert!(site.get("/api/v1/namespaces/shop").is_none());
 }
+
+#[test]
+fn a_cluster_that_is_gone_can_be_left_out() {
+    let (site, other) = (Site::new(&format!("instance: one{SHOP}")), Site::on("generic", 1, ""));
+    site.bootstrap("").assert(0, &[]);
+    site.point_at(&other);
+    site.bootstrap(DESTROY).assert(1, &["add --cluster-is-gone"]);
+    site.bootstrap("--destroy --yes --cluster-is-gone").assert(0, &["gone with the cluster: base, login, migrate"]);
+    site.bootstrap(DESTROY).assert(0, &["nothing to destroy"]);
+    assert_eq!((deletes(&site), deletes(&other)), (vec![], vec![]));
+}

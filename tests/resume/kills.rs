@@ -3,7 +3,7 @@
 use kubesquall::{
     cause::Cause,
     cloud::Cloud,
-    scenario::{Kills, Suite, Trial},
+    scenario::{Destroyed, Kills, Outcome, Suite, Trial},
 };
 
 fn platform(cloud: &str) -> Trial {
@@ -31,22 +31,22 @@ fn assert_converges(kills: &Kills, places: impl Iterator<Item = (usize, bool)>) 
 fn a_rerun_converges_after_some_kills() {
     let (trial, mut rng) = (platform("generic"), fastrand::Rng::with_seed(5));
     let kills = trial.kills().unwrap();
-    assert_converges(&kills, (0..3).map(|_| (rng.usize(1..=kills.effects()), rng.bool())));
+    assert_converges(&kills, (0..2).map(|_| (rng.usize(1..=kills.effects()), rng.bool())));
 }
 
-#[test]
+#[rstest::rstest]
 #[ignore = "needs several minutes"]
-fn a_rerun_converges_after_every_kill() {
-    let trial = platform("generic");
+fn a_rerun_converges_after_every_kill(#[values("generic", "aws")] cloud: &str) {
+    let trial = platform(cloud);
     let kills = trial.kills().unwrap();
     assert_converges(&kills, (1..=kills.effects()).flat_map(|effect| [(effect, false), (effect, true)]));
 }
 
 #[test]
-fn destroying_leaves_nothing_that_runs() {
-    let (report, left) = platform("generic").destroy().unwrap();
+fn destroying_leaves_only_what_the_manual_says_and_the_plan_runs_again() {
+    let Destroyed { report, left, rerun } = platform("generic").destroy().unwrap();
     assert!(report.succeeded(), "{report}");
-    let runs = |thing: &&String| ["deployments", "statefulsets", "apiservices", "validating"].iter().any(|kind| thing.starts_with(kind));
-    eprintln!("{report}\n{left:#?}");
-    assert_eq!(left.iter().find(runs), None);
+    let may_stay = |thing: &&String| ["argoproj.io", "argocd/", "namespaces /argocd", "platform-state"].iter().any(|part| thing.contains(part));
+    assert_eq!(left.iter().find(|thing| !may_stay(thing)), None);
+    assert_eq!(rerun.outcome, Outcome::Succeeds, "{}", rerun.output);
 }

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::{
     Options, Outcome, Plan, Report,
-    journal::{Journal, Record, Safety},
+    journal::{Journal, Past, Record, Safety},
     problem::{Problem, Result},
     references::references,
     runner::{Closing, Errand, Run, Stop, Turn},
@@ -43,8 +43,17 @@ async fn undo_step(step: Step, turn: Turn, goes_first: bool) -> Outcome {
 /// Makes sure of the cluster before anything is undone, and sees to the steps that the plan no longer has.
 async fn begin(step: &Step) -> Result {
     let journal = step.run.recall_last_run()?;
-    if journal.past(|past| !past.objects.is_empty() || past.steps.values().any(|step| step.visited_cluster)) {
-        step.check_cluster().await?;
+    if step.run.options.cluster_is_gone {
+        let visitors = |past: &Past| past.steps.iter().filter(|(_, own)| own.visited_cluster).map(|(name, _)| name.clone()).collect();
+        let visitors: Vec<String> = journal.past(visitors);
+        if let Some(cluster) = journal.past(|past| past.cluster.clone()) {
+            journal.write(Record::Cluster { cluster, replaces: true }, Safety::Written)?;
+            step.run.note(&format!("these steps count as gone with the cluster: {}", visitors.join(", ")));
+        }
+        visitors.into_iter().try_for_each(|step| journal.write(Record::Undone { step }, Safety::Durable))?;
+    } else if journal.past(|past| !past.objects.is_empty() || past.steps.values().any(|step| step.visited_cluster)) {
+        let or_gone = ["If the plan's cluster is gone for good, add --cluster-is-gone to undo the rest.".to_owned()];
+        step.check_cluster().await.map_err(|problem| problem.shown_by(or_gone))?;
     }
     for former in step.run.former_steps(journal) {
         objects::remove(step, &former).await?;
@@ -83,6 +92,9 @@ impl Run {
         }
         let journal = self.open_journal()?;
         let given = if self.errand == Errand::Destroy { Default::default() } else { self.given_inputs().0 };
+        // What a secret input was is not known, and its default is only a guess.
+        let is_guessed = |name: &String| self.plan.0.inputs.get(name).is_some_and(|input| input.secret) && !given.contains_key(name);
+        self.inputs.lock().retain(|name, _| self.errand == Errand::Destroy || !is_guessed(name));
         journal.past(|past| {
             self.inputs.lock().extend(past.inputs.clone().into_iter().filter(|(name, _)| !given.contains_key(name)));
             past.steps.keys().for_each(|step| self.recall_outputs(past, step));

@@ -15,7 +15,7 @@ impl Step {
     pub async fn cluster_id(&self) -> Result<String> {
         let cluster = self.check_cluster().await?;
         if !self.past(|own| own.visited_cluster) {
-            self.journal().write(Record::Visit { step: self.name().into() }, Safety::Written)?;
+            self.insist(Record::Visit { step: self.name().into() }, Safety::Written)?;
         }
         Ok(cluster.id)
     }

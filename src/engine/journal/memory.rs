@@ -1,6 +1,6 @@
 //! A step's part of the journal: the gate for its effects, and what it keeps from one run to the next.
 
-use std::{sync::atomic::Ordering, time::Duration};
+use std::time::Duration;
 
 use ring::digest::{Context, SHA256};
 use serde::{Serialize, de::DeserializeOwned};
@@ -37,7 +37,7 @@ impl Step {
         let answer = self.effect(what, act).await?;
         let keepsake = Record::Keepsake { step: self.name().into(), key: key.into(), value: json!(answer) };
         if let Err(problem) = self.journal().write(keepsake, Safety::Durable) {
-            self.run.holds_only_copy.store(true, Ordering::Relaxed);
+            self.journal().state.lock().unstoppable.insert(self.name().into());
             self.note(&format!("{problem}; going on, since stopping would lose an answer that is given only once"));
         }
         Ok(answer)
@@ -68,7 +68,7 @@ impl Step {
     /// Writes a record without which the step must not go on, unless it has something to save elsewhere.
     pub(super) fn insist(&self, record: Record, safety: Safety) -> Result {
         let written = self.journal().write(record, safety);
-        if self.run.holds_only_copy.load(Ordering::Relaxed) { Ok(()) } else { written }
+        if self.journal().state.lock().unstoppable.contains(self.name()) { Ok(()) } else { written }
     }
 
     /// What this step remembered under `key`, in this run or an earlier one.

@@ -45,6 +45,8 @@ struct State {
     effects: u64,
     /// The objects that are claimed durably and not yet written.
     reserved: BTreeSet<Name>,
+    /// The steps that hold the only copy of an answer, and must be let store it elsewhere.
+    unstoppable: BTreeSet<String>,
 }
 
 /// How safe a record must be before the run goes on.
