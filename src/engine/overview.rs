@@ -95,9 +95,8 @@ fn status(step: &Step, is_in_use: bool) -> (String, Vec<String>) {
         return (if is_in_use { "running" } else { "interrupted" }.into(), unfinished.collect());
     };
     let took = Period(Duration::from_millis(end.millis));
-    let can_compare = step.run.lacking(step.run.wanted_by(step.declared())).is_empty();
     let summary = match end.state {
-        StepState::Done if can_compare && step.done_as_it_is().is_none() => {
+        StepState::Done if step.done_as_it_is().is_none() => {
             format!("done in {took}, but it or its inputs have changed since")
         }
         StepState::Done => format!("done in {took}"),

@@ -100,7 +100,7 @@ impl Kills<'_> {
 
     /// Kills the engine just before or just `after` an effect, counted from 1, and runs it again.
     pub fn at(&self, effect: usize, after: bool) -> Result<Aftermath, BoxError> {
-        let kill = SubjectKilled { stored: after, effect: Some(effect.try_into()?) };
+        let kill = SubjectKilled { stored: after, effect: Some(effect.try_into()?), ..SubjectKilled::default() };
         let (run, left) = observe(&self.judge, &[kill.into()], self.judge.checks())?;
         let mut problems: Vec<String> = self.judge.judge(&run)?.into_iter().map(|found| found.summary).collect();
         if run.succeeded() {

@@ -209,7 +209,7 @@ async fn step_keeps() -> Result<(), Failed> {
     let (vault, cluster) = (RealVault::start().await?, Cluster::start().await);
     let (listener, secrets) = (cluster.listen().await?, Api::<Secret>::default_namespaced(cluster.client()));
     let mut options = Options { kubeconfig: Some(listener.kubeconfig().into()), ..Options::default() };
-    options.policy.patience = Duration::ZERO.into();
+    (options.policy.patience, options.policy.journal) = (Duration::ZERO.into(), false);
     let run = async |values: Value| -> Result<Report, Failed> {
         let step = json!({"url": format!("http://127.0.0.1:{}", vault.port), "values": {"apps/dns": values}});
         let plan = Source::new("plan", &json!({"steps": [{"name": "vault", "vault": step}]}).to_string());

@@ -119,20 +119,28 @@ impl Step {
     ) {
         if self.journal().is_kept() {
             let (detail, millis) = (self.run.quotable(detail), took.as_millis() as u64);
-            let end = End { state, detail, millis, digest: self.digest(), cluster };
+            let end = End { state, detail, millis, digest: self.digest(true), public_digest: self.digest(false), cluster };
             // A step whose end is not on record is only run again.
             let _ = self.journal().write(Record::End { step: self.name().into(), end }, Safety::Durable);
         }
     }
 
-    /// Its last end, if it was done as it is now written and with the inputs that it now has.
+    /// Its last end, if it was done as it is now written and with the inputs that it now has. Secret inputs count
+    /// only if they are all known, which they are in a run.
     pub(in crate::engine) fn done_as_it_is(&self) -> Option<End> {
-        self.past(|own| own.end.clone()).filter(|end| end.state == StepState::Done && end.digest == self.digest())
+        let lacks_some = !self.run.lacking(self.run.wanted_by(self.declared())).is_empty();
+        let is_same = |end: &End| match lacks_some {
+            true => end.public_digest == self.digest(false),
+            false => end.digest == self.digest(true),
+        };
+        self.past(|own| own.end.clone()).filter(|end| end.state == StepState::Done && is_same(end))
     }
 
-    fn digest(&self) -> String {
-        let (declared, mut digest) = (self.declared(), Context::new(&SHA256));
-        let used: Vec<_> = declared.uses.iter().map(|reference| self.run.look_up(reference)).collect();
+    fn digest(&self, with_secrets: bool) -> String {
+        let (declared, plan, mut digest) = (self.declared(), &self.run.plan.0, Context::new(&SHA256));
+        let is_secret = |used: &Reference| matches!(used, Reference::Input(name) if plan.inputs[name].secret);
+        let counts = |used: &&Reference| with_secrets || !self.run.resolved([(*used).clone()]).iter().any(is_secret);
+        let used: Vec<_> = declared.uses.iter().filter(counts).map(|used| self.run.look_up(used)).collect();
         digest.update(json!([declared.text, declared.namespace, used]).to_string().as_bytes());
         declared.action.objects().iter().for_each(|object| digest.update(&object.body()));
         hex(digest.finish().as_ref())

@@ -120,6 +120,8 @@ pub struct End {
     pub millis: u64,
     /// Of the step's text and all that it refers to.
     pub digest: String,
+    /// The same without its secret inputs.
+    pub public_digest: String,
     /// The id of the cluster that a `once` step was done beside.
     pub cluster: Option<String>,
 }
