@@ -105,7 +105,12 @@ impl Bootstrap {
             .collect::<Option<_>>()
             .ok_or_else(|| Stop::bad_input("--input takes NAME=VALUE"))?;
         let plan = Plan::built_in(&self.plan).unwrap_or_else(|| Plan::load(&self.plan))?;
-        let options = Options { inputs, inputs_file: self.inputs, cluster_is_gone: self.cluster_is_gone, ..self.common.options()? };
+        let options = Options {
+            inputs,
+            inputs_file: self.inputs,
+            cluster_is_gone: self.cluster_is_gone,
+            ..self.common.options()?
+        };
         let view = match (self.status, self.destroy, self.dry_run) {
             (true, ..) => View::Status,
             (_, true, _) => View::Destroy,

@@ -64,10 +64,15 @@ pub async fn look(host: Arc<dyn Host>, plan: &Plan, options: &Options, view: Vie
         View::Destroy => {
             let names = run.former_steps(journal).into_iter().chain(each.rev().map(|step| step.name().into()));
             let is_gone = |name: &String| {
-                options.cluster_is_gone && journal.past(|past| past.steps.get(name).is_some_and(|own| own.visited_cluster))
+                options.cluster_is_gone
+                    && journal.past(|past| past.steps.get(name).is_some_and(|own| own.visited_cluster))
             };
             let forgotten = || ("would be forgotten, since the cluster is gone".into(), Vec::new());
-            names.filter_map(|name| Some(stand(&name, if is_gone(&name) { forgotten() } else { remains(journal, &name)? }))).collect()
+            names
+                .filter_map(|name| {
+                    Some(stand(&name, if is_gone(&name) { forgotten() } else { remains(journal, &name)? }))
+                })
+                .collect()
         }
     };
     trouble.iter().for_each(|trouble| run.note(trouble));

@@ -88,7 +88,12 @@ impl Trial {
     }
 
     fn engine(&self) -> Result<&Subject, BoxError> {
-        Ok(self.scenario.subject.as_ref().filter(|subject| subject.is_engine()).ok_or("its subject is not the engine")?)
+        Ok(self
+            .scenario
+            .subject
+            .as_ref()
+            .filter(|subject| subject.is_engine())
+            .ok_or("its subject is not the engine")?)
     }
 }
 

@@ -164,7 +164,10 @@ fn a_crd_goes_unless_someone_else_uses_it(#[values(false, true)] is_used: bool) 
         site.apply("/apis/example.test/v1/namespaces/default/widgets/theirs", theirs);
     }
     site.bootstrap(DESTROY).assert(0, &[]);
-    assert_eq!(site.get("/apis/example.test/v1/widgets").map(|list| list["items"].as_array().unwrap().len()), is_used.then_some(1));
+    assert_eq!(
+        site.get("/apis/example.test/v1/widgets").map(|list| list["items"].as_array().unwrap().len()),
+        is_used.then_some(1)
+    );
     assert!(site.get("/api/v1/namespaces/shop").is_none());
 }
 

@@ -7,7 +7,8 @@ use kubesquall::{
 };
 
 fn platform(cloud: &str) -> Trial {
-    let suite = Suite::load(&["scenarios/platform/platform.yaml".into()]).map_err(|errors| errors[0].to_string()).unwrap();
+    let suite =
+        Suite::load(&["scenarios/platform/platform.yaml".into()]).map_err(|errors| errors[0].to_string()).unwrap();
     Trial { cloud: Cloud::named(cloud).unwrap(), ..Trial::of((*suite.0[0]).clone()) }
 }
 
@@ -16,7 +17,8 @@ fn wedge(kills: &Kills, effect: usize, after: bool) -> Option<String> {
     let aftermath = kills.at(effect, after).unwrap();
     let what = aftermath.effect.as_deref().expect("the kill strikes");
     let loses_keys = after && what.contains("initialise Vault");
-    let is_sound = if loses_keys { aftermath.ending.causes == [Cause::VaultKeysLost] } else { aftermath.problems.is_empty() };
+    let is_sound =
+        if loses_keys { aftermath.ending.causes == [Cause::VaultKeysLost] } else { aftermath.problems.is_empty() };
     let place = format!("{} effect {effect}, {what}", if after { "after" } else { "before" });
     eprintln!("{place}: {}", if is_sound { "as expected" } else { "WEDGED" });
     (!is_sound).then(|| format!("{place}: {:#?}\n{}", aftermath.problems, aftermath.ending.output))
@@ -46,7 +48,9 @@ fn a_rerun_converges_after_every_kill(#[values("generic", "aws")] cloud: &str) {
 fn destroying_leaves_only_what_the_manual_says_and_the_plan_runs_again() {
     let Destroyed { report, left, rerun } = platform("generic").destroy().unwrap();
     assert!(report.succeeded(), "{report}");
-    let may_stay = |thing: &&String| ["argoproj.io", "argocd/", "namespaces /argocd", "platform-state"].iter().any(|part| thing.contains(part));
+    let may_stay = |thing: &&String| {
+        ["argoproj.io", "argocd/", "namespaces /argocd", "platform-state"].iter().any(|part| thing.contains(part))
+    };
     assert_eq!(left.iter().find(|thing| !may_stay(thing)), None);
     assert_eq!(rerun.outcome, Outcome::Succeeds, "{}", rerun.output);
 }

@@ -44,7 +44,9 @@ async fn undo_step(step: Step, turn: Turn, goes_first: bool) -> Outcome {
 async fn begin(step: &Step) -> Result {
     let journal = step.run.recall_last_run()?;
     if step.run.options.cluster_is_gone {
-        let visitors = |past: &Past| past.steps.iter().filter(|(_, own)| own.visited_cluster).map(|(name, _)| name.clone()).collect();
+        let visitors = |past: &Past| {
+            past.steps.iter().filter(|(_, own)| own.visited_cluster).map(|(name, _)| name.clone()).collect()
+        };
         let visitors: Vec<String> = journal.past(visitors);
         if let Some(cluster) = journal.past(|past| past.cluster.clone()) {
             journal.write(Record::Cluster { cluster, replaces: true }, Safety::Written)?;
@@ -93,7 +95,8 @@ impl Run {
         let journal = self.open_journal()?;
         let given = if self.errand == Errand::Destroy { Default::default() } else { self.given_inputs().0 };
         // What a secret input was is not known, and its default is only a guess.
-        let is_guessed = |name: &String| self.plan.0.inputs.get(name).is_some_and(|input| input.secret) && !given.contains_key(name);
+        let is_guessed =
+            |name: &String| self.plan.0.inputs.get(name).is_some_and(|input| input.secret) && !given.contains_key(name);
         self.inputs.lock().retain(|name, _| self.errand == Errand::Destroy || !is_guessed(name));
         journal.past(|past| {
             self.inputs.lock().extend(past.inputs.clone().into_iter().filter(|(name, _)| !given.contains_key(name)));

@@ -119,7 +119,8 @@ impl Step {
     ) {
         if self.journal().is_kept() {
             let (detail, millis) = (self.run.quotable(detail), took.as_millis() as u64);
-            let end = End { state, detail, millis, digest: self.digest(true), public_digest: self.digest(false), cluster };
+            let end =
+                End { state, detail, millis, digest: self.digest(true), public_digest: self.digest(false), cluster };
             // A step whose end is not on record is only run again.
             let _ = self.journal().write(Record::End { step: self.name().into(), end }, Safety::Durable);
         }
