@@ -76,5 +76,8 @@ pub struct Administrator;
 /// The cryptography behind TLS. It is named outright, because a user's other dependencies may bring a second provider.
 pub(crate) fn tls_provider() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
     #[expect(deprecated, reason = "kube uses ring too, and the other provider needs a C toolchain")]
-    rustls::crypto::ring::default_provider().into()
+    let mut provider = rustls::crypto::ring::default_provider();
+    // A client proposes the first group, and P-384 costs milliseconds a handshake.
+    provider.kx_groups.sort_by_key(|group| group.name() != rustls::NamedGroup::X25519);
+    provider.into()
 }

@@ -149,6 +149,24 @@ ROOT GET secret/data/a null
 other GET secret/data/a null
 ROOT DELETE secret/data/a null
 ROOT GET secret/data/a null
+ROOT PUT sys/mounts/described {"type":"kv","options":{"version":"2"},"description":"ours"}
+ROOT GET sys/mounts/described null
+ROOT DELETE sys/mounts/described null
+ROOT GET sys/mounts/described null
+ROOT GET sys/auth/userpass null
+ROOT PUT auth/userpass/users/bot {"password":"secret"}
+ROOT PUT sys/auth/userpass {"type":"userpass","description":"ours"}
+ROOT PUT sys/auth/userpass {"type":"userpass"}
+ROOT GET sys/auth/userpass null
+ROOT GET auth/userpass/users/bot null
+ROOT PUT auth/userpass/users/bot {"password":"secret","token_policies":["reader"]}
+ROOT GET auth/userpass/users/bot null
+ROOT DELETE sys/auth/userpass null
+ROOT GET auth/userpass/users/bot null
+ROOT GET sys/policies/acl/reader null
+ROOT PUT sys/policies/acl/reader {"policy":"{\"path\":{\"a\":{\"capabilities\":[\"read\"]}}}"}
+ROOT GET sys/policies/acl/reader null
+ROOT DELETE sys/policies/acl/reader null
 ROOT PUT sys/seal null
 - GET sys/seal-status null"#;
 

@@ -1,8 +1,11 @@
 //! `dns`, against CoreDNS and against answers shaped as the providers' references give them.
 
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use wiremock::{
-    Mock, MockServer, ResponseTemplate,
+    Mock, MockServer, Request, ResponseTemplate,
     matchers::{body_string_contains, header_regex, method, path, query_param},
 };
 
@@ -77,4 +80,36 @@ async fn route53_is_signed_waited_for_when_it_throttles_and_asked_about_the_publ
     let dns = json!({"provider": "route53", "zone": "example.test", "access-key": "AKID", "secret-key": "secret", "url": api.uri(), "resolver": "127.0.0.1:1"});
     finish(&mut bootstrapping(&Folder::with(&[]), &[json!({"dns": dns})], ""))
         .assert(1, &["service-refuses", "\"bot\" may not"]);
+}
+
+#[tokio::test]
+async fn a_record_on_a_later_page_is_found_and_not_made_again() {
+    let (api, folder) = (MockServer::start().await, Folder::with(&[]));
+    let (made, answer) = (Arc::new(Mutex::new(Value::Null)), |body| ResponseTemplate::new(200).set_body_json(body));
+    let (record, listed) = (made.clone(), made.clone());
+    let create = move |request: &Request| {
+        *record.lock() = request.body_json().unwrap();
+        record.lock()["id"] = json!("r1");
+        // It is made, and the answer says otherwise.
+        ResponseTemplate::new(500)
+    };
+    let last_page = move |_: &Request| answer(json!({"records": [*listed.lock()], "meta": {"links": {"next": ""}}}));
+    let first_page = json!({"records": [{"id": "r0", "data": "theirs"}], "meta": {"links": {"next": "a=="}}});
+    let mocks = [
+        Mock::given(path("/domains/example.test")).respond_with(answer(json!({"domain": {"domain": "example.test"}}))),
+        Mock::given(method("POST")).respond_with(create).expect(1),
+        Mock::given(method("DELETE"))
+            .and(path("/domains/example.test/records/r1"))
+            .respond_with(answer(json!({})))
+            .expect(1),
+        Mock::given(query_param("cursor", "a==")).respond_with(last_page),
+        Mock::given(method("GET")).respond_with(answer(first_page)),
+    ];
+    for mock in mocks {
+        mock.mount(&api).await;
+    }
+    let dns =
+        json!({"provider": "vultr", "zone": "example.test", "token": "t", "url": api.uri(), "resolver": "127.0.0.1:1"});
+    finish(&mut bootstrapping(&folder, &[json!({"dns": dns})], "--policy '{retry-limit: 1s}'"))
+        .assert(1, &["cannot ask the resolver"]);
 }

@@ -60,7 +60,7 @@ vultr:
   create:
     method: POST
     path: /domains/{zone}/records
-    body: '{"type": "TXT", "name": "*.{own}", "data": "\"{value}\"", "ttl": 60}'
+    body: '{"type": "TXT", "name": "*.{own}", "data": "\"{value}\"", "ttl": 120}'
   delete: {method: DELETE, path: "/domains/{zone}/records/{id}"}
 
 linode:

@@ -74,10 +74,6 @@ pub fn answer(host: &mut Host, call: &Call) -> Answer {
         (_, "GET", ["orgs", _, "teams"]) => page(call, host.teams.iter().map(|(name, team)| shown(name, team))),
         (_, _, ["repos", _, name]) => host.serve(List::Repositories, name, call),
         (GitHub, _, ["orgs", _, "teams", name]) => host.serve(List::Teams, name, call),
-        (Gitea, "GET", ["orgs", _, "teams", "search"]) => {
-            let found = host.teams.iter().filter(|(name, _)| name.contains(call.query("q").unwrap_or_default()));
-            web::json(200, json!({"ok": true, "data": found.map(|(name, team)| shown(name, team)).collect::<Value>()}))
-        }
         (Gitea, _, ["teams", id]) => {
             let name = host.teams.iter().find(|(_, team)| team.id.to_string() == *id).map(|(name, _)| name.clone());
             host.serve(List::Teams, &name.unwrap_or_default(), call)
