@@ -13,7 +13,10 @@ use crate::{Folder, bootstrap, bootstrapping, cloudflare, finish, servers::Serve
 
 fn proving(api: &MockServer, resolver: &Server, timeout: &str) -> [Value; 1] {
     let resolver = format!("127.0.0.1:{}", resolver.port);
-    let dns = json!({"provider": "cloudflare", "zone": "Example.test.", "token": cloudflare::TOKEN, "url": api.uri(), "resolver": resolver});
+    let dns = json!({
+        "provider": "cloudflare", "zone": "Example.test.", "token": cloudflare::TOKEN, "url": api.uri(),
+        "resolver": resolver
+    });
     [json!({"timeout": timeout, "dns": dns})]
 }
 
@@ -77,7 +80,10 @@ async fn route53_is_signed_waited_for_when_it_throttles_and_asked_about_the_publ
     for mock in mocks {
         mock.expect(1).mount(&api).await;
     }
-    let dns = json!({"provider": "route53", "zone": "example.test", "access-key": "AKID", "secret-key": "secret", "url": api.uri(), "resolver": "127.0.0.1:1"});
+    let dns = json!({
+        "provider": "route53", "zone": "example.test", "access-key": "AKID", "secret-key": "secret", "url": api.uri(),
+        "resolver": "127.0.0.1:1"
+    });
     finish(&mut bootstrapping(&Folder::with(&[]), &[json!({"dns": dns})], ""))
         .assert(1, &["service-refuses", "\"bot\" may not"]);
 }

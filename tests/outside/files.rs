@@ -141,7 +141,10 @@ fn ssh_keygen_signs_with_the_key_and_agrees_on_it() {
 #[case(json!({"dns": {"provider": "hetzner", "zone": "a.test"}}), "expected one of the providers")]
 #[case(json!({"dns": {"provider": "civo", "zone": "https://a.test"}}), "expected a `zone`")]
 #[case(json!({"bucket": {"name": "A/b", "access-key": "a", "secret-key": "b"}}), "3 to 63")]
-#[case(json!({"git-host": {"provider": "gitea", "url": "http://git.example.test", "token": "t", "owner": "o"}}), "expected https://")]
+#[case(
+    json!({"git-host": {"provider": "gitea", "url": "http://git.example.test", "token": "t", "owner": "o"}}),
+    "expected https://"
+)]
 #[case(json!({"push": {"folder": ".", "url": "https://me:token@git.example.test/a"}}), "without a user")]
 #[case(json!({"push": {"folder": ".", "url": "file:///a", "branch": "--force"}}), "not the name of a branch")]
 #[case(json!({"template": {"folder": ".", "values": {"name": "a"}}}), "three or more capitals")]

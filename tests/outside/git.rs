@@ -101,7 +101,9 @@ fn platform(gitea: &Server, mark: &str, token: &str) -> [Value; 4] {
         json!({"ssh-key": {}}),
         json!({"git-host": host}),
         json!({"tofu": {"module": module, "variables": variables, "env": {"GIT_TOKEN": gitea.token}}}),
-        json!({"push": {"folder": "files", "url": "${steps.s1.url}/gitops.git", "user": "${steps.s1.user}", "token": token}}),
+        json!({
+            "push": {"folder": "files", "url": "${steps.s1.url}/gitops.git", "user": "${steps.s1.user}", "token": token}
+        }),
     ]
 }
 

@@ -39,7 +39,10 @@ async fn github(repository: ResponseTemplate) -> MockServer {
 }
 
 fn checking(server: &MockServer, mut settings: Value) -> Value {
-    let usual = json!({"provider": "github", "url": server.uri(), "token": "the-token\n", "owner": "acme", "repositories": "gitops", "teams": "admins"});
+    let usual = json!({
+        "provider": "github", "url": server.uri(), "token": "the-token\n", "owner": "acme", "repositories": "gitops",
+        "teams": "admins"
+    });
     for (key, value) in usual.as_object().unwrap() {
         settings.as_object_mut().unwrap().entry(key).or_insert(value.clone());
     }
@@ -49,10 +52,16 @@ fn checking(server: &MockServer, mut settings: Value) -> Value {
 #[rstest]
 #[case::absent(ResponseTemplate::new(404), json!({"scopes": ["read:org", "repo:status"]}), 0, "")]
 #[case::renamed(ResponseTemplate::new(301), json!({}), 0, "")]
-#[case::hidden(ResponseTemplate::new(403).set_body_json(json!({"message": "SAML enforcement"})), json!({}), 1, "SAML enforcement")]
+#[case::hidden(
+    ResponseTemplate::new(403).set_body_json(json!({"message": "SAML enforcement"})), json!({}), 1, "SAML enforcement"
+)]
 #[case::theirs(ok(json!({"id": 3, "name": "GitOps", "description": null})), json!({}), 1, "leftover")]
-#[case::marked(ok(json!({"id": 3, "name": "gitops", "description": "made for shop"})), json!({"mark": "for shop"}), 0, "")]
-#[case::marked_for_another(ok(json!({"id": 3, "name": "gitops", "description": "for shop2"})), json!({"mark": "for shop"}), 1, "leftover")]
+#[case::marked(
+    ok(json!({"id": 3, "name": "gitops", "description": "made for shop"})), json!({"mark": "for shop"}), 0, ""
+)]
+#[case::marked_for_another(
+    ok(json!({"id": 3, "name": "gitops", "description": "for shop2"})), json!({"mark": "for shop"}), 1, "leftover"
+)]
 #[case::scopes(ResponseTemplate::new(404), json!({"scopes": ["repo", "workflow"]}), 1, "lacks these scopes: workflow")]
 #[case::owner(ResponseTemplate::new(404), json!({"owner": "acne"}), 1, "no organisation `acne`")]
 #[tokio::test]
@@ -92,7 +101,11 @@ async fn githubs_rate_limit_is_waited_out_and_a_key_on_a_later_page_is_found() {
 #[rstest]
 #[case(ResponseTemplate::new(404), ResponseTemplate::new(201), 0, "")]
 #[case(ok(json!({"id": 9, "path": "admins", "description": ""})), ResponseTemplate::new(201), 1, "team http")]
-#[case(ResponseTemplate::new(404), ResponseTemplate::new(400).set_body_json(json!({"message": {"fingerprint": ["has already been taken"]}})), 1, "already been taken")]
+#[case(
+    ResponseTemplate::new(404),
+    ResponseTemplate::new(400).set_body_json(json!({"message": {"fingerprint": ["has already been taken"]}})), 1,
+    "already been taken"
+)]
 #[tokio::test]
 async fn gitlab_is_understood(
     #[case] team: ResponseTemplate,

@@ -21,7 +21,10 @@ async fn a_call_is_made_once_and_undone_once_and_its_token_goes_nowhere_else() {
         .await;
     call("DELETE").respond_with(ResponseTemplate::new(204)).expect(1).mount(&server).await;
     Mock::given(method("GET")).respond_with(ResponseTemplate::new(200)).expect(2).mount(&other).await;
-    let http = json!({"url": server.uri(), "token": "the-token", "json": {"name": "a\"b"}, "healthy": other.uri(), "undo": {"url": server.uri()}});
+    let http = json!({
+        "url": server.uri(), "token": "the-token", "json": {"name": "a\"b"}, "healthy": other.uri(),
+        "undo": {"url": server.uri()}
+    });
     for run in [bootstrap, bootstrap, destroy] {
         run(&folder, &[json!({"http": http})]).assert(0, &[]);
     }

@@ -112,7 +112,8 @@ impl Server {
         let (folder, port, cluster) = (TempDir::new().unwrap(), free_port(), format!("127.0.0.1:{}", free_port()));
         let config = json!({
             "storage": {"raft": {"path": folder.path(), "performance_multiplier": 1}},
-            "listener": {"tcp": {"address": format!("127.0.0.1:{port}"), "cluster_address": cluster, "tls_disable": true}},
+            "listener": {"tcp": {"address": format!("127.0.0.1:{port}"), "cluster_address": cluster,
+                "tls_disable": true}},
             "api_addr": format!("http://127.0.0.1:{port}"),
             "cluster_addr": format!("http://{cluster}"),
             "disable_mlock": true,

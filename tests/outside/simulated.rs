@@ -54,7 +54,9 @@ fn every_provider_works() {
             "git.example.test": {"git": {"provider": git}},
         });
         let account = if dns == "azure" { "subscription/resourceGroups/group" } else { "project" };
-        json!({"given": {"services": services}, "subject": {"inputs": {"dns": dns, "dns-account": account, "git": git}}})
+        json!({
+            "given": {"services": services}, "subject": {"inputs": {"dns": dns, "dns-account": account, "git": git}}
+        })
     }));
 }
 

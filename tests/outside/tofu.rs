@@ -33,7 +33,9 @@ fn only_changes_are_applied_and_nothing_is_deleted_unasked() {
     let folder = Folder::with(&[("module/main.tf", COUNTING)]);
     let steps = |names: Value, deletes: bool| {
         let env = json!({"LOG": folder.path().join("log")});
-        let tofu = json!({"module": "module", "variables": {"names": names}, "generate": "password", "env": env, "deletes": deletes});
+        let tofu = json!({
+            "module": "module", "variables": {"names": names}, "generate": "password", "env": env, "deletes": deletes
+        });
         [json!({"tofu": tofu}), saving("${steps.s0.names} ${steps.s0.password}", "said")]
     };
     let said = [(); 2].map(|()| {

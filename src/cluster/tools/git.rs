@@ -1,4 +1,6 @@
-//! `git`, as far as the engine uses it. A local repository's index and refs are files that name commits in the simulator's store.
+//! `git`, as far as the engine uses it.
+//!
+//! A local repository's index and refs are files that name commits in the simulator's store.
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 

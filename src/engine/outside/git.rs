@@ -1,4 +1,5 @@
-//! The `git` program, on a bare repository that is made afresh for each attempt, so that a killed one leaves nothing in the way.
+//! The `git` program, on a bare repository that is made afresh for each attempt, so that a killed one
+//! leaves nothing in the way.
 
 use std::{
     collections::BTreeMap,

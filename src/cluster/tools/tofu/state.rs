@@ -107,7 +107,9 @@ impl<'a> Backend<'a> {
             return work.await;
         }
         let now = self.process.host.now();
-        let lock = json!({"ID": format!("{:x}", now.as_nanosecond()), "Who": format!("user@{MACHINE}"), "Created": now.to_string()});
+        let lock = json!({
+            "ID": format!("{:x}", now.as_nanosecond()), "Who": format!("user@{MACHINE}"), "Created": now.to_string()
+        });
         if !self.ask("PUT", ".tflock", lock.to_string()).await?.status().is_success() {
             let [id, who, created] = self.holder().await?;
             let created = created.parse::<Timestamp>().unwrap_or_default().strftime("%Y-%m-%d %H:%M:%S%.f +0000 UTC");
