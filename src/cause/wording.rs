@@ -123,7 +123,7 @@ impl Wording {
     }
 
     /// The rules that a message fits on its own, in order, each with its place in the table.
-    pub(crate) fn matching<'a>(&'a self, hits: &Hits) -> impl Iterator<Item = (usize, &'a Rule)> {
+    pub(crate) fn matching(&self, hits: &Hits) -> impl Iterator<Item = (usize, &Rule)> {
         let mut candidates: Vec<usize> =
             hits.0.iter().flat_map(|(literal, _)| self.openers[*literal].iter().copied()).collect();
         candidates.sort_unstable();

@@ -58,13 +58,14 @@ pub fn find(dump: &Dump) -> Vec<Broken> {
         let said = format!("{}/{name}: {}", kind.to_lowercase(), quote_event(event));
         found.push(Broken { weak: listed.len() > 1, ..Broken::new(None, said, Value::Null) });
     }
-    // A workload's pods are all alike.
+    // One pod speaks for its workload: one that is still in trouble, and best one that says why.
+    found.sort_by_key(|broken| (broken.weak, broken.container.as_ref().is_some_and(|one| one.log.is_empty())));
     let (mut seen, mut counts) = (BTreeSet::new(), BTreeMap::<_, usize>::new());
     found.retain(|Broken { cause, object, said, .. }| {
         let identity =
             if object.is_null() { said.clone() } else { format!("{}{}", object["kind"], object["metadata"]) };
         let count = counts.entry(cause.or_else(|| Some(cause::recognise(said)?.0))).or_default();
-        let is_kept = *count < MOST && seen.insert((*cause, identity));
+        let is_kept = *count < MOST && seen.insert(identity);
         *count += usize::from(is_kept);
         is_kept
     });
@@ -185,7 +186,12 @@ fn other(object: &Value, warning: Option<String>, dump: &Dump) -> Option<Broken>
         kept["metadata"]["namespace"] = metadata["namespace"].clone();
     }
     let (cause, said) = match text(&object["kind"]) {
-        "Node" => (Some(Cause::NodeNotReady), condition(object, "Ready", &["False", "Unknown"])?),
+        "Node" => {
+            let said = condition(object, "Ready", &["False", "Unknown"])?;
+            // Nodes come and go, so one that is down among sound ones explains little.
+            let weak = dump.all("Node").any(|node| condition(node, "Ready", &["True"]).is_some());
+            return Some(Broken { weak, ..Broken::new(Some(Cause::NodeNotReady), said, kept) });
+        }
         "APIService" => {
             kept["spec"] = json!({"service": object["spec"]["service"]});
             (Some(Cause::ApiserviceUnavailable), condition(object, "Available", &["False"])?)
@@ -232,8 +238,9 @@ fn other(object: &Value, warning: Option<String>, dump: &Dump) -> Option<Broken>
                 .any(|count| status[count].as_i64() > Some(0));
             let refused = warning
                 .filter(|warning| warning.starts_with("FailedCreate") && !has_pods && object["spec"]["replicas"] != 0);
-            kept = workload::of(object).unwrap_or_default();
             let said = condition(object, "ReplicaFailure", &["True"]).or(refused);
+            // If it has pods, they are what is broken, and its own condition is only a symptom.
+            kept = said.as_ref().and_then(|_| workload::of(object)).unwrap_or_default();
             let stalled = || condition(object, "Failed", &["True"]).or(condition(object, "Progressing", &["False"]));
             (None, said.or_else(stalled)?)
         }

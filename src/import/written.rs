@@ -53,8 +53,8 @@ impl Target {
         let taken =
             |name: &str| self.places(name).into_iter().find(|path| !self.force && path.symlink_metadata().is_ok());
         let Some(name) = &self.name else {
-            let names = (1..).map(|number| if number == 1 { cause.into() } else { format!("{cause}-{number}") });
-            return Ok(names.into_iter().find(|name: &String| taken(name).is_none()).unwrap_or_default());
+            let mut names = (1..).map(|number| if number == 1 { cause.into() } else { format!("{cause}-{number}") });
+            return Ok(names.find(|name: &String| taken(name).is_none()).unwrap_or_default());
         };
         let is_plain = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
         if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_plain) {

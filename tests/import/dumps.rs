@@ -135,6 +135,19 @@ fn every_broken_workload_of_a_pasted_list_is_given_and_no_other() {
 }
 
 #[test]
+fn the_pod_that_says_most_speaks_for_its_workload() {
+    let mut silent = pod("api", crashed(1, "Error"));
+    silent["metadata"]["name"] = "api-7d4b9c8f6d-bbbbb".into();
+    let stalled = with_condition(refused(""), "Progressing", "False", "ProgressDeadlineExceeded", "");
+    let node = |name, status| with_condition(object("Node", name, json!({})), "Ready", status, "", "");
+    let objects = list(&[stalled, silent, pod("api", crashed(1, "Error")), node("a", "True"), node("b", "Unknown")]);
+    let log = "==== START logs for container app of pod shop/api-7d4b9c8f6d-x2x9z ====\nexec /api: exec format error";
+    let import = Import::of(&format!("{objects}\n{log}"));
+    assert_eq!(import.causes(), ["wrong-architecture", "node-not-ready"]);
+    assert_has(&import.reproduced(), &["deployment/api in shop", "exec format error"]);
+}
+
+#[test]
 fn a_cluster_dump_and_a_support_bundle_give_the_pod_with_its_log() {
     let mut pods = json!([pod("api", crashed(3, "Error")), healthy()]);
     pods.as_array_mut()

@@ -120,7 +120,7 @@ fn add_probe(container: &mut Value, cause: Cause) {
     }
 }
 
-fn command<'a>(facts: Facts<'a>) -> Option<&'a str> {
+fn command(facts: Facts<'_>) -> Option<&str> {
     facts.get(pattern!(
         r#"exec: "([\w./-]+)"|\bexec (\.?/[\w./-]+):|([\w./-]+): (?:command )?not found|executable file `([\w./-]+)`"#
     ))
