@@ -42,8 +42,10 @@ const SECRET_PLACES: [&str; 25] = [
 ];
 
 /// Places that give away a name. `@@` is a word in lower case, and `(at)` an at sign.
-const NAME_PLACES: [&str; 12] = [
+const NAME_PLACES: [&str; 14] = [
     "mail @@(at)example.org or a(at)@@.com",
+    "User \"oidc:@@(at)example.org\"",
+    "https://@@.corp.example.com/",
     "open /home/@@/.config",
     "C:\\Users\\@@\\bin",
     "[ci(at)@@ work]$ ls",

@@ -32,9 +32,9 @@ macro_rules! host {
 
 pub fn find(text: &str, groups: &BTreeSet<String>) -> Vec<Span> {
     let is_personal = |found: &regex::Match<'_>| {
-        let (user, domain) = found.as_str().split_once('@').unwrap_or_default();
-        user != "git" && domain != "example.test" && !text[..found.start()].ends_with(':')
-            || text[..found.start()].ends_with("mailto:")
+        // In `https://user:password@host`, the password and the host are each replaced as what they are.
+        let before = &text[text.ceil_char_boundary(found.start().saturating_sub(200))..found.start()];
+        !found.as_str().starts_with("git@") && !pattern!(r"://[^\s/]*:$").is_match(before)
     };
     let emails =
         pattern!(r"[\w.%+-]+(?:@|%40)[A-Za-z][A-Za-z0-9-]*(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}\b").find_iter(text);
@@ -113,7 +113,8 @@ fn hosts(text: &str, groups: &BTreeSet<String>) -> impl Iterator<Item = Range<us
             PUBLIC.split_whitespace().any(|domain| is_within(&host, domain)) || provider(&host) == Some(&host);
         let is_replaced = pattern!(r"^(?:host-\d+\b|[\d.]+$|node-\d+$|sha\d+$|v?\d+\.\d+)").is_match(&host)
             && provider(&host).is_none_or(|_| host.starts_with("host-"));
-        !is_shared && !is_replaced && !Wording::uses(&host)
+        let says_so = pattern!(r"\.(?:internal|intranet|corp|private|prod|staging)\.").is_match(&host);
+        (!is_shared || (says_so && !host.contains(".svc"))) && !is_replaced && !Wording::uses(&host)
     };
     // Only a URL with a scheme of the network's names a host; `containerd://` is followed by an id.
     let is_dialled = |place: &Range<usize>| {
@@ -150,7 +151,7 @@ fn addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
         let v4 = |address: Ipv4Addr| {
             !(address.is_loopback()
                 || address.is_unspecified()
-                || address.is_documentation()
+                || word.starts_with("192.0.2.")
                 || WELL_KNOWN.contains(&word))
         };
         let is_long = word.split(':').filter(|group| !group.is_empty()).count() >= 2
