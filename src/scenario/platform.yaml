@@ -34,14 +34,14 @@ services:
   gitlab.com: {git: {provider: gitlab, token: the-git-token, owner: acme}}
 
   resolver.example.test: resolver
-  api.cloudflare.com: {dns: {<<: &zone {token: the-dns-token, zones: [example.test]}, provider: cloudflare}}
+  api.cloudflare.com: {dns: {<<: &zone {token: the-dns-token, zones: [example.test], spreads-in: 3s}, provider: cloudflare}}
   api.civo.com: {dns: {<<: *zone, provider: civo}}
   api.digitalocean.com: {dns: {<<: *zone, provider: digitalocean}}
   api.linode.com: {dns: {<<: *zone, provider: linode}}
   api.vultr.com: {dns: {<<: *zone, provider: vultr}}
   dns.googleapis.com: {dns: {<<: *zone, provider: google}}
   management.azure.com: {dns: {<<: *zone, provider: azure}}
-  route53.amazonaws.com: {dns: {token: the-access-key, zones: [example.test], provider: route53}}
+  route53.amazonaws.com: {dns: {<<: *zone, token: the-access-key, provider: route53}}
 
   s3.example.test: &store {s3: {access-key: the-access-key}}
   s3.region-1.amazonaws.com: *store

@@ -156,7 +156,7 @@ impl Spec {
             "automated": {"prune": true, "selfHeal": true},
             "retry": {"limit": 5, "backoff": {"duration": "5s", "factor": 2, "maxDuration": "3m"}},
         });
-        let destination = json!({"server": "https://kubernetes.default.svc", "namespace": root.namespace});
+        let destination = json!({"server": trouble::IN_CLUSTER, "namespace": root.namespace});
         let application = json!({
             "apiVersion": root.resource.api_version,
             "kind": root.resource.kind,

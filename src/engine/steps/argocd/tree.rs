@@ -189,8 +189,9 @@ impl<'a> Tree<'a> {
                 self.accept(Change::Stored(self.step.merge(verb, &address, &patch).await?));
             }
             let (status, seen) = (self.known.get(&name).map(Status), self.seen.entry(name.clone()).or_default());
-            let is_enough = |status: &Status| {
-                if matches!(self.awaited, Awaited::Read) { status.is_read() } else { status.is_well() }
+            let is_enough = |status: &Status| match self.awaited {
+                Awaited::Read => status.is_read(),
+                _ => status.is_well() || (name != self.root.name && status.is_manual()),
             };
             if status.as_ref().is_some_and(is_enough) {
                 (seen.was_well, seen.unwell_since, seen.trouble) = (true, None, None);
@@ -222,7 +223,7 @@ impl<'a> Tree<'a> {
             let looks_at =
                 *seen.unwell_since.get_or_insert(now) + if seen.was_well { Duration::ZERO } else { LOOK_BELOW_AFTER };
             review.alarms.push(looks_at);
-            if now >= looks_at && !is_old && !matches!(self.awaited, Awaited::Read) {
+            if now >= looks_at && !is_old && status.is_local() && !matches!(self.awaited, Awaited::Read) {
                 review.suspects.extend(status.suspects(&catalogue).into_iter().map(|suspect| (suspect, name.clone())));
             }
             review.delay.get_or_insert_with(|| status.delay().about(&address));

@@ -27,6 +27,8 @@ const OF_REPOSITORIES: [(&str, Cause, Class); 12] = [
     ("status code: 5", Cause::ServiceUnavailable, Class::Passing),
 ];
 
+pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
+
 /// The kinds whose health the engine can see the reasons for.
 const TELLING: [&str; 6] = ["Deployment", "StatefulSet", "DaemonSet", "Job", "Pod", "APIService"];
 
@@ -58,6 +60,18 @@ impl<'a> Status<'a> {
             && self.0["operation"].is_null()
             && !matches!(text(&self.operation()["phase"]), "Running" | "Terminating")
             && (!self.has_given_up() || self.hooks().next().is_none())
+    }
+
+    /// Whether only a person will ever sync it.
+    pub fn is_manual(&self) -> bool {
+        let automated = &self.0["spec"]["syncPolicy"]["automated"];
+        self.is_read() && (automated.is_null() || automated["enabled"] == false) && self.0["operation"].is_null()
+    }
+
+    /// Whether its objects are in the cluster that Argo CD runs in.
+    pub fn is_local(&self) -> bool {
+        let destination = &self.0["spec"]["destination"];
+        matches!(text(&destination["server"]), "" | IN_CLUSTER) && matches!(text(&destination["name"]), "" | "in-cluster")
     }
 
     /// Whether Argo CD will not sync this commit again unless it is asked to.

@@ -1,0 +1,110 @@
+//! The `helm` step, with the simulated helm and with the real one.
+
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{servers::wait_until, support::{Running, bootstrap, effects, fixture, kubectl, object, outcome, passing, succeeding}};
+
+const PLAN: &str = "given: {programs: {helm: simulated}}\nsubject: {plan: ROOT/fixtures/platform/release.yaml}\n";
+
+/// What both must make of the chart.
+fn rendered(greeting: &str) -> Value {
+    json!({"greeting": greeting, "chart": "shop"})
+}
+
+#[test]
+fn a_failed_first_install_runs_its_install_hook_again() {
+    let result = passing(&format!(
+        "{PLAN}faults: [server-error: {{match: {{kind: ConfigMap, verb: patch}}, times: 1}}]
+expect:
+  objects: {{configmap/shop: {{data: {}}}}}
+  requests: [{{match: {{kind: Job, verb: patch}}, count: 2}}]",
+        rendered("hello")
+    ));
+    assert!(effects(&result.trace).contains(&"delete secret/sh.helm.release.v1.shop.v1 in default"));
+}
+
+#[test]
+fn a_hook_that_can_never_start_is_named_long_before_helms_timeout() {
+    passing(&format!("{PLAN}faults: [image-pull-fails]\nexpect: {{cause: image-pull-fails, says: job/shop-prepare, within: 40s}}"));
+}
+
+#[test]
+fn a_missing_helm_blocks_the_step() {
+    passing("subject: {plan: ROOT/fixtures/platform/release.yaml}\nexpect: {outcome: blocked, cause: tool-missing}");
+}
+
+/// A namespace of the real cluster, and a kubeconfig that works in it.
+struct Site {
+    namespace: &'static str,
+    home: TempDir,
+}
+
+impl Site {
+    fn new(namespace: &'static str) -> Self {
+        let home = TempDir::new().unwrap();
+        kubectl(&format!("create namespace {namespace}"));
+        let config = home.path().join("kubeconfig");
+        std::fs::write(&config, kubectl("config view --raw")).unwrap();
+        kubectl(&format!("--kubeconfig {} config set-context --current --namespace {namespace}", config.display()));
+        Self { namespace, home }
+    }
+
+    fn run(&self, inputs: &[(&str, &str)]) -> Command {
+        let mut command = bootstrap(fixture("release.yaml"), self.home.path(), inputs);
+        command.env("KUBECONFIG", self.home.path().join("kubeconfig"));
+        command
+    }
+
+    fn revisions(&self) -> String {
+        kubectl(&format!("-n {} get secrets -l owner=helm -o jsonpath={{.items[*].metadata.labels.status}}", self.namespace))
+    }
+
+    fn get(&self, name: &str) -> Value {
+        object(&format!("-n {} {name}", self.namespace))
+    }
+}
+
+#[test]
+#[ignore = "needs helm and a real node"]
+fn real_helm_is_resumed_after_a_kill_and_then_runs_only_for_a_change() {
+    let site = Site::new("helm-killed");
+    let killed = Running(site.run(&[("hook", "sleep 600")]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+    wait_until("the hook", || kubectl("-n helm-killed get jobs -o name").contains("shop-prepare"));
+    drop(killed);
+    assert_eq!(site.revisions(), "pending-install");
+
+    succeeding(&mut site.run(&[]));
+    assert_eq!(site.get("job/shop-prepare")["status"]["succeeded"], 1);
+    let before = site.get("configmap/shop");
+    assert_eq!(before["data"], rendered("hello"));
+    succeeding(&mut site.run(&[]));
+    assert_eq!((site.revisions(), site.get("configmap/shop")), ("deployed".into(), before));
+
+    succeeding(&mut site.run(&[("greeting", "a: {b}, \"c\"")]));
+    kubectl("-n helm-killed delete configmap/shop");
+    succeeding(&mut site.run(&[("greeting", "a: {b}, \"c\"")]));
+    assert_eq!(site.get("configmap/shop")["data"], rendered("a: {b}, \"c\""));
+    assert_eq!(site.revisions(), "superseded superseded deployed");
+
+    succeeding(site.run(&[]).args(["--destroy", "--yes"]));
+    assert_eq!(site.revisions(), "");
+}
+
+#[test]
+#[ignore = "needs helm and a real node"]
+fn real_helms_hook_that_exits_132_is_named_and_anothers_release_is_left() {
+    let site = Site::new("helm-refused");
+    let (succeeded, said) = outcome(&mut site.run(&[("hook", "sigill")]));
+    assert!(!succeeded && said.contains("job/shop-prepare") && said.contains("SIGILL"), "{said}");
+
+    kubectl("-n helm-refused delete secrets -l owner=helm");
+    let mut install = Command::new("helm");
+    install.args(["install", "--no-hooks", "--set=greeting=theirs", "-n", site.namespace, "shop"]).arg(fixture("chart"));
+    succeeding(install.env("HOME", site.home.path()));
+    let (succeeded, said) = outcome(&mut site.run(&[]));
+    assert!(!succeeded && said.contains("made by someone else"), "{said}");
+    assert_eq!(site.get("configmap/shop")["data"], rendered("theirs"));
+}
