@@ -109,6 +109,11 @@ impl Server {
 
     /// With raft storage, and not initialised.
     pub fn vault() -> Self {
+        Self::vault_with(&[])
+    }
+
+    /// With these variables, such as those that name a key service.
+    pub fn vault_with(variables: &[(&str, &str)]) -> Self {
         let (folder, port, cluster) = (TempDir::new().unwrap(), free_port(), format!("127.0.0.1:{}", free_port()));
         let config = json!({
             "storage": {"raft": {"path": folder.path(), "performance_multiplier": 1}},
@@ -120,7 +125,7 @@ impl Server {
         });
         fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
         let mut command = Command::new(program("vault"));
-        command.args(["server", "-config", "config.json"]).env_clear();
+        command.args(["server", "-config", "config.json"]).env_clear().envs(variables.iter().copied());
         Self::start(command, folder, port, |server| server.answers("/v1/sys/seal-status"))
     }
 

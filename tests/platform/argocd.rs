@@ -141,3 +141,11 @@ fn an_application_that_is_synced_by_hand_is_not_waited_for() {
     let files = json!({"shop/all.yaml": [manual], "manual/all.yaml": [settings("default")]});
     sync(files, json!({"expect": {"present": "application/manual", "absent": "configmap/settings"}}));
 }
+
+#[test]
+fn a_load_balancer_that_never_gets_an_address_is_named_at_the_timeout() {
+    let spec = json!({"type": "LoadBalancer", "loadBalancerClass": "example.test/absent", "ports": [{"port": 80}]});
+    let service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}, "spec": spec});
+    let expect = json!({"cause": "never-ready", "says": ["service/web", "has no address", "Application root"]});
+    sync(json!({"shop/all.yaml": [service]}), json!({"engine": {"timeout": "30s"}, "expect": expect}));
+}

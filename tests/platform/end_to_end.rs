@@ -37,6 +37,10 @@ fn whole() {
     succeeding(&mut world.bootstrap());
     assert_eq!(versions(&world), before);
     assert_eq!(vault("kv get secret/git")["data"]["data"]["token"], "rotated");
+
+    println!("{}", succeeding(world.bootstrap().args(["--destroy", "--yes"])));
+    assert_eq!(kubectl("get applications -A -o name") + &kubectl("get statefulsets -A -o name"), "");
+    assert_eq!((gitea(&world, "orgs/acme/repos").len(), world.minio.s3("GET", "state", "").0), (0, 404));
 }
 
 #[test]
@@ -92,7 +96,7 @@ fn gitea(world: &World, path: &str) -> Vec<Value> {
 /// What changes whenever something is written.
 fn versions(world: &World) -> Vec<String> {
     let objects = "get -A secrets,configmaps,namespaces -o jsonpath={.items[*].metadata.resourceVersion}";
-    let specs = "get -A deployments,statefulsets,jobs -o jsonpath={.items[*].metadata['uid','generation']}";
+    let specs = "get -A deployments,statefulsets,jobs -o jsonpath={.items[*].metadata.uid}{.items[*].metadata.generation}";
     let states = ["git", "cluster", "vault", "users"].map(|name| world.minio.s3("GET", &format!("state/{name}.tfstate"), "").1);
     let serials = states.map(|state| serde_json::from_str::<Value>(&state).unwrap()["serial"].to_string());
     let head = gitea(world, "repos/acme/gitops/commits")[0]["sha"].to_string();

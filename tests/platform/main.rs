@@ -7,6 +7,7 @@ mod end_to_end;
 mod forward;
 mod helm;
 mod plan;
+#[allow(dead_code, reason = "it is the outside tests' too")]
 #[path = "../outside/servers.rs"]
 mod servers;
 mod support;

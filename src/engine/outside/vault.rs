@@ -113,10 +113,11 @@ impl<'a> Vault<'a> {
         Ok(false)
     }
 
-    /// Where the active server is, as the others reach it; none while there is none.
-    pub async fn leader(&mut self) -> Result<Option<String>> {
+    /// Where the active server is, as the others reach it.
+    pub async fn leader(&mut self) -> Result<String> {
         let answer = self.call(Method::GET, "sys/leader", Value::Null, None).await?;
-        Ok(answer["leader_address"].as_str().filter(|address| !address.is_empty()).map(String::from))
+        let address = answer["leader_address"].as_str().filter(|address| !address.is_empty()).map(String::from);
+        address.ok_or_else(|| Problem::passing(Cause::ServiceUnavailable, "Vault has not elected a leader"))
     }
 
     pub async fn join(&mut self, leader: &str) -> Result {

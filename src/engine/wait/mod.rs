@@ -130,6 +130,11 @@ impl<'a> Watcher<'a> {
         self.tracked.iter().find(|tracked| matches!(tracked.verdict, Some(Verdict::Troubled(_))))?.problem()
     }
 
+    /// What holds them up: a trouble if there is one.
+    pub fn hold_up(&self) -> Option<Problem> {
+        self.trouble().or_else(|| self.tracked.iter().find_map(Tracked::problem))
+    }
+
     /// Starts following the collections of objects that are about to be written, so that nothing of them is missed.
     pub async fn anticipate(&mut self, addresses: &[&Address]) -> Result {
         let feeds: Vec<usize> = addresses.iter().map(|address| self.feeds.open_for(address, false)).collect();
@@ -321,8 +326,7 @@ impl<'a> Watcher<'a> {
         if !self.feeds.all_listed() {
             return;
         }
-        let troubled = self.tracked.iter().find(|tracked| matches!(tracked.verdict, Some(Verdict::Troubled(_))));
-        match troubled.into_iter().chain(&self.tracked).find_map(Tracked::problem) {
+        match self.hold_up() {
             Some(problem) => self.step.waiting(&problem.to_string()),
             None if self.settles_at().is_some() => self.step.waiting("everything is ready; watching that it stays so"),
             None => {}

@@ -63,9 +63,9 @@ impl Application {
         self.load(context, live, wants_refresh || is_asked).await?;
 
         let (mut status, mut again) = (live["status"].clone(), None);
-        if self.operation.is_none() && self.error.is_none() {
-            let comparison = self.compare(context, live);
-            let request = match self.automatic_sync(live, &comparison) {
+        let mut before = (self.operation.is_none() && self.error.is_none()).then(|| self.compare(context, live));
+        if let Some(comparison) = &before {
+            let request = match self.automatic_sync(live, comparison) {
                 _ if is_asked => Some(live["operation"].clone()),
                 Some((due, request)) if due <= context.elapsed() => Some(request),
                 later => {
@@ -74,15 +74,16 @@ impl Application {
                 }
             };
             self.operation = request
-                .map(|request| Operation::new(context, live, request, &self.commit, &self.objects, comparison.surplus));
+                .map(|request| Operation::new(context, live, request, &self.commit, &self.objects, &comparison.surplus));
         }
         let mut request = if self.error.is_some() { live["operation"].clone() } else { Value::Null };
         if let Some(operation) = &mut self.operation {
+            before = None;
             again = operation.advance(context, &mut self.applied).await?;
             status["operationState"] = operation.state();
             request = if operation.is_over() { Value::Null } else { operation.request.clone() };
         }
-        self.report(context, live, &mut status);
+        self.report(context, live, before.unwrap_or_else(|| self.compare(context, live)), &mut status);
 
         if status != live["status"] || request != live["operation"] || wants_refresh {
             status["reconciledAt"] = context.now().into();
@@ -138,9 +139,9 @@ impl Application {
             });
             let mut resource = describe(&key, wanted);
             resource["status"] = if is_synced { "Synced" } else { "OutOfSync" }.into();
+            // From version 3 on, the status does not hold the health of each object.
             if let Some(health) = health::of(&key, found, context.judges_applications) {
                 comparison.health = comparison.health.max(health.state);
-                resource["health"] = health.to_json();
             }
             comparison.is_synced &= is_synced;
             comparison.resources.push(resource);
@@ -180,8 +181,8 @@ impl Application {
         (result["revision"] == self.commit && result["source"] == live["spec"]["source"]).then_some(state)
     }
 
-    fn report(&self, context: &Context, live: &Value, status: &mut Value) {
-        let (comparison, spec) = (self.compare(context, live), &live["spec"]);
+    fn report(&self, context: &Context, live: &Value, comparison: Comparison, status: &mut Value) {
+        let spec = &live["spec"];
         let failure =
             self.last_attempt(status, live).filter(|state| state["phase"] == "Failed" && !comparison.is_synced);
         let conditions = match (&self.error, failure) {

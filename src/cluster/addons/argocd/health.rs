@@ -1,6 +1,6 @@
 //! Argo CD's built-in health checks. A crash-looping Deployment is only Progressing until its progress deadline.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::cache::Key;
 use crate::{cluster::addons::items, fault::admin::text};
@@ -28,15 +28,6 @@ impl State {
 
     fn unless_healthy(self, is_healthy: bool) -> Health {
         if is_healthy { Self::Healthy } else { self }.saying("")
-    }
-}
-
-impl Health {
-    pub fn to_json(&self) -> Value {
-        match &*self.message {
-            "" => json!({"status": self.state.to_string()}),
-            message => json!({"status": self.state.to_string(), "message": message}),
-        }
     }
 }
 

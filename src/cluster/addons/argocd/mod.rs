@@ -43,6 +43,9 @@ const APPLICATION_HEALTH: &str = "resource.customizations.health.argoproj.io_App
 
 const USUAL_WAVE_DELAY: u64 = 2;
 
+/// Changes come in bursts, and each look at an Application may cost a write.
+const GATHERING: Duration = Duration::from_millis(50);
+
 /// How soon work that the API server refused is tried again.
 const RETRY: Duration = Duration::from_secs(1);
 
@@ -139,7 +142,7 @@ impl Controller {
         };
         tokio::select! {
             biased;
-            () = self.context.cache.next() => {}
+            () = self.context.cache.next() => clock.sleep(GATHERING).await,
             Some(()) = due => {}
         }
     }

@@ -98,7 +98,7 @@ impl Operation {
         request: Value,
         commit: &str,
         objects: &[Arc<Value>],
-        surplus: Vec<Key>,
+        surplus: &[Key],
     ) -> Self {
         let task = |object: &Arc<Value>| {
             let (mut object, phase) = (object.clone(), phase(object)?);
@@ -113,7 +113,7 @@ impl Operation {
         let mut tasks: Vec<Task> = objects.iter().filter_map(task).collect();
         tasks.sort_by_key(|task| task.turn);
         Self {
-            surplus: if request["sync"]["prune"] == true { surplus } else { Vec::new() },
+            surplus: if request["sync"]["prune"] == true { surplus.to_vec() } else { Vec::new() },
             request,
             spec: application["spec"].clone(),
             commit: commit.into(),

@@ -130,9 +130,9 @@ impl<'a> Tree<'a> {
                 (self.well_since, self.has_waited) = (None, true);
                 let delay = review.delay.unwrap_or_else(|| self.never_made());
                 if now >= self.began + self.step.timeout() {
-                    let problem = below.trouble().unwrap_or(delay);
+                    let problem = below.hold_up().map_or(delay, |problem| blame(problem, &watched));
                     return Err(problem.shown_by([format!("waited {}", Period(self.began.elapsed()))]));
-                } else if below.trouble().is_none() {
+                } else if below.hold_up().is_none() {
                     self.step.waiting(&delay.to_string());
                 }
                 review.alarms.push(self.began + self.step.timeout());

@@ -30,7 +30,7 @@ const OF_REPOSITORIES: [(&str, Cause, Class); 12] = [
 pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 
 /// The kinds whose health the engine can see the reasons for.
-const TELLING: [&str; 6] = ["Deployment", "StatefulSet", "DaemonSet", "Job", "Pod", "APIService"];
+const TELLING: [&str; 8] = ["Deployment", "StatefulSet", "DaemonSet", "Job", "Pod", "APIService", "Service", "PersistentVolumeClaim"];
 
 pub struct Status<'a>(pub &'a Live);
 

@@ -112,43 +112,37 @@ impl Spec {
     }
 
     async fn attempt(&self, step: &Step, routes: &[Route], safe: &mut Safe<'_>, deadline: Duration) -> Result {
-        let (mut first_open, mut outsiders) = (None::<Vault>, Vec::new());
+        // All are asked before any is initialised: the first may have lost its disk, and the others have the data.
+        let (mut members, mut outsiders) = (Vec::new(), Vec::new());
         for route in routes {
-            let patience = if outsiders.is_empty() { step.timeout() * 2 } else { LATER_SERVER_WAIT };
-            let mut vault = match timeout(patience, Vault::connect(step, route, deadline)).await {
-                Ok(connected) => connected?,
-                Err(_) if outsiders.is_empty() => {
-                    return Err(Problem::passing(Cause::ServiceUnavailable, "Vault does not answer"));
-                }
-                Err(_) => break,
+            let connecting = Vault::connect(step, route, deadline);
+            let mut vault = match outsiders.is_empty() {
+                true => connecting.await?,
+                false => match timeout(LATER_SERVER_WAIT, connecting).await {
+                    Ok(connected) => connected?,
+                    Err(_) => break,
+                },
             };
             let status = vault.seal_status().await?;
-            let is_in = match &mut first_open {
-                _ if status.initialized => true,
-                Some(member) => join(&mut vault, member).await?,
-                // The first server may have lost its disk, and the others may still have the data.
-                None if routes.len() > 1 && safe.holds_keys().await? => false,
-                None => self.initialise(&mut vault, safe).await.map(|()| true)?,
-            };
-            if is_in {
+            if status.initialized {
                 open(step, &mut vault, &status, safe).await?;
-                first_open.get_or_insert(vault);
+                members.push(vault);
             } else {
                 outsiders.push((vault, status));
             }
         }
-        let Some(mut vault) = first_open else {
-            safe.reserve().await?;
-            return Err(Problem::passing(Cause::Conflict, "no server of Vault is initialised"));
-        };
-        if !outsiders.is_empty() {
-            for (mut outsider, status) in outsiders {
-                if join(&mut outsider, &mut vault).await? {
-                    open(step, &mut outsider, &status, safe).await?;
-                }
+        for (mut vault, status) in outsiders {
+            match members.first_mut() {
+                None => self.initialise(&mut vault, safe).await?,
+                Some(member) => vault.join(&member.leader().await?).await?,
             }
-            return Err(Problem::passing(Cause::ServiceUnavailable, "not every server of Vault has joined its leader"));
+            open(step, &mut vault, &status, safe).await?;
+            members.push(vault);
         }
+        if members.len() < routes.len() {
+            return Err(Problem::passing(Cause::NeverReady, "not every server of Vault is running"));
+        }
+        let mut vault = members.swap_remove(0);
         let root_token = safe.keys().await?.root_token;
         step.secret_output("root-token", &root_token);
         vault.token = Some(root_token);
@@ -188,12 +182,6 @@ impl Spec {
         }
         Ok(())
     }
-}
-
-/// False if there is no leader to join yet.
-async fn join(outsider: &mut Vault<'_>, member: &mut Vault<'_>) -> Result<bool> {
-    let Some(leader) = member.leader().await? else { return Ok(false) };
-    outsider.join(&leader).await.map(|()| true)
 }
 
 /// Unseals a server, or waits for its key service to.

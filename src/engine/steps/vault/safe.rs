@@ -38,10 +38,6 @@ impl<'a> Safe<'a> {
         Ok(Self { step, address, memory, keys: None })
     }
 
-    pub async fn holds_keys(&self) -> Result<bool> {
-        Ok(self.keys.is_some() || self.step.get(&self.address).await?.as_ref().and_then(read_keys).is_some())
-    }
-
     /// Proves that the Secret is free and can be written, while there is still nothing to lose.
     pub async fn reserve(&self) -> Result {
         let is_reserved = match self.step.get(&self.address).await? {
