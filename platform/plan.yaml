@@ -314,7 +314,9 @@ steps:
     needs: final-wait
     apply:
       objects:
-        - {apiVersion: v1, kind: Namespace, metadata: {name: platform}}
+        - apiVersion: v1
+          kind: Namespace
+          metadata: {name: platform, labels: {app.kubernetes.io/managed-by: kubesquall}}
         # It says where the credentials are, and holds none.
         - apiVersion: v1
           kind: ConfigMap

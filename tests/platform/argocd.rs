@@ -29,7 +29,8 @@ fn sync(files: Value, rest: Value) -> RunResult {
 
 fn pods(name: &str, kind: &str, annotations: Value) -> Value {
     let (api_version, restart) = if kind == "Job" { ("batch/v1", "Never") } else { ("apps/v1", "Always") };
-    let pod = json!({"restartPolicy": restart, "containers": [{"name": name, "image": format!("example.test/{name}")}]});
+    let pod =
+        json!({"restartPolicy": restart, "containers": [{"name": name, "image": format!("example.test/{name}")}]});
     let mut spec = json!({"template": {"metadata": {"labels": {"app": name}}, "spec": pod}});
     if kind != "Job" {
         spec["selector"] = json!({"matchLabels": {"app": name}});
@@ -57,7 +58,8 @@ fn settings(namespace: &str) -> Value {
 
 #[test]
 fn hooks_and_waves_take_turns_also_across_applications() {
-    let hook = |phase| json!({"argocd.argoproj.io/hook": phase, "argocd.argoproj.io/hook-delete-policy": "HookSucceeded"});
+    let hook =
+        |phase| json!({"argocd.argoproj.io/hook": phase, "argocd.argoproj.io/hook-delete-policy": "HookSucceeded"});
     let result = sync(
         json!({
             "shop/all.yaml": [
@@ -110,8 +112,10 @@ fn a_sync_that_argo_cd_has_given_up_is_asked_for_again() {
         "objects": [pods("maker", "Deployment", json!({}))],
         "images": {"example.test/maker": {"starts-after": "50s", "creates": [namespace]}},
     });
-    let control = json!({"engine": {"restart-failed": false}, "expect": {"cause": "object-missing", "says": "application/late"}});
-    let result = sync(files, json!({"given": given, "expect": {"present": "late/configmap/settings"}, "control": control}));
+    let control =
+        json!({"engine": {"restart-failed": false}, "expect": {"cause": "object-missing", "says": "application/late"}});
+    let result =
+        sync(files, json!({"given": given, "expect": {"present": "late/configmap/settings"}, "control": control}));
     assert!(effects(&result.trace).contains(&"sync application/late in default"));
 }
 
@@ -119,7 +123,10 @@ fn a_sync_that_argo_cd_has_given_up_is_asked_for_again() {
 fn a_workload_that_dies_soon_after_it_was_healthy_is_no_success() {
     let fault = json!({"container-exit": {"image": "example.test/web", "code": 3, "after": "5s"}});
     let expect = json!({"cause": "container-exit", "says": ["deployment/web", "code 3"]});
-    sync(json!({"shop/all.yaml": [pods("web", "Deployment", json!({}))]}), json!({"faults": [fault], "expect": expect}));
+    sync(
+        json!({"shop/all.yaml": [pods("web", "Deployment", json!({}))]}),
+        json!({"faults": [fault], "expect": expect}),
+    );
 }
 
 #[test]

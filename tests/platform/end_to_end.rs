@@ -10,7 +10,7 @@ use std::{
 };
 
 use kubesquall::engine::Plan;
-use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use serde_json::Value;
 
 use crate::{
@@ -47,20 +47,23 @@ fn whole() {
 #[ignore = "needs the real programs and a real node"]
 fn killed() {
     let seed = std::env::var("KUBESQUALL_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let (world, plan, mut rng) = (World::start(), Plan::built_in("platform").unwrap().unwrap(), fastrand::Rng::with_seed(seed));
+    let (world, plan, mut rng) =
+        (World::start(), Plan::built_in("platform").unwrap().unwrap(), fastrand::Rng::with_seed(seed));
     let mut steps = rng.choose_multiple(plan.steps().enumerate(), KILLS);
     steps.sort_unstable();
     for (_, step) in steps {
         // From a millisecond, which is inside a quick step, to two seconds, which is inside a slow one.
         let delay = Duration::from_millis(2_f64.powf(rng.f64() * 11.0) as u64);
-        println!("killed {delay:?} into {step}, after: {}", kill_during(&world, step, delay));
+        // A run that ends before its kill is made again, and killed sooner.
+        let mut delays = std::iter::successors(Some(delay), |delay| Some(*delay / 8)).take(8);
+        println!("killed in {step}, after: {}", delays.find_map(|delay| kill_during(&world, step, delay)).unwrap());
     }
     succeeding(&mut world.bootstrap());
     assert_is_a_platform(&world);
 }
 
-/// Starts a run, kills it `delay` after it has begun `step`, and gives its last line.
-fn kill_during(world: &World, step: &str, delay: Duration) -> String {
+/// Starts a run, kills it `delay` after it has begun `step`, and gives its last line; none if it had ended by then.
+fn kill_during(world: &World, step: &str, delay: Duration) -> Option<String> {
     let mut run = Running(world.bootstrap().stdout(Stdio::inherit()).stderr(Stdio::piped()).spawn().unwrap());
     let ((sender, lines), progress) = (mpsc::channel(), BufReader::new(run.0.stderr.take().unwrap()));
     thread::spawn(move || progress.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
@@ -69,17 +72,18 @@ fn kill_during(world: &World, step: &str, delay: Duration) -> String {
     thread::sleep(delay);
 
     // No rerun can make up for a kill while Vault's keys are on their way, so that one moment is let pass.
-    let process = Pid::from_child(&run.0);
+    let (process, mut is_alive) = (Pid::from_child(&run.0), true);
     wait_until("Vault's keys", || {
         kill_process(process, Signal::STOP).unwrap();
-        let status = waitpid(Some(process), WaitOptions::UNTRACED).unwrap().unwrap().1;
-        assert!(status.stopped(), "the run ended during {step}");
+        let changes = WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        is_alive = waitid(WaitId::Pid(process), changes).unwrap().unwrap().stopped();
         let journal = fs::read_to_string(world.home.path().join("state/journal")).unwrap_or_default();
-        let is_awaiting_keys = journal.rsplit_once("initialise Vault").is_some_and(|_| !journal.contains("root_token"));
+        let is_awaiting_keys = is_alive && journal.contains("initialise Vault") && !journal.contains("root_token");
         kill_process(process, if is_awaiting_keys { Signal::CONT } else { Signal::KILL }).unwrap();
         !is_awaiting_keys
     });
-    lines.try_iter().last().unwrap_or(start)
+    assert!(is_alive || run.0.wait().unwrap().success(), "the run failed after {step} had begun");
+    is_alive.then(|| lines.try_iter().last().unwrap_or(start))
 }
 
 /// Runs Vault's own client in its first pod.
@@ -96,11 +100,16 @@ fn gitea(world: &World, path: &str) -> Vec<Value> {
 /// What changes whenever something is written.
 fn versions(world: &World) -> Vec<String> {
     let objects = "get -A secrets,configmaps,namespaces -o jsonpath={.items[*].metadata.resourceVersion}";
-    let specs = "get -A deployments,statefulsets,jobs -o jsonpath={.items[*].metadata.uid}{.items[*].metadata.generation}";
-    let states = ["git", "cluster", "vault", "users"].map(|name| world.minio.s3("GET", &format!("state/{name}.tfstate"), "").1);
+    let specs =
+        "get -A deployments,statefulsets,jobs -o jsonpath={.items[*].metadata.uid}{.items[*].metadata.generation}";
+    let states =
+        ["git", "cluster", "vault", "users"].map(|name| world.minio.s3("GET", &format!("state/{name}.tfstate"), "").1);
     let serials = states.map(|state| serde_json::from_str::<Value>(&state).unwrap()["serial"].to_string());
     let head = gitea(world, "repos/acme/gitops/commits")[0]["sha"].to_string();
-    [kubectl(objects), kubectl(specs), head, vault("kv get secret/git")["data"].to_string()].into_iter().chain(serials).collect()
+    [kubectl(objects), kubectl(specs), head, vault("kv get secret/git")["data"].to_string()]
+        .into_iter()
+        .chain(serials)
+        .collect()
 }
 
 fn assert_is_a_platform(world: &World) {
@@ -112,7 +121,10 @@ fn assert_is_a_platform(world: &World) {
     assert!(objects.sum::<usize>() >= 150);
     assert_eq!(object("-n console job/console-migrate")["status"]["succeeded"], 1);
     assert_eq!(object("-n platform configmap/record")["data"]["domain"], "example.test");
-    assert_eq!(kubectl("-n argocd get secrets -l owner=helm -o jsonpath={.items[*].metadata.labels.status}"), "deployed");
+    assert_eq!(
+        kubectl("-n argocd get secrets -l owner=helm -o jsonpath={.items[*].metadata.labels.status}"),
+        "deployed"
+    );
 
     assert_eq!(vault("operator raft list-peers")["data"]["config"]["servers"].as_array().unwrap().len(), 3);
     let git = &vault("kv get secret/git")["data"];

@@ -5,7 +5,10 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{servers::wait_until, support::{Running, bootstrap, effects, fixture, kubectl, object, outcome, passing, succeeding}};
+use crate::{
+    servers::wait_until,
+    support::{Running, bootstrap, effects, fixture, kubectl, object, outcome, passing, succeeding},
+};
 
 const PLAN: &str = "given: {programs: {helm: simulated}}\nsubject: {plan: ROOT/fixtures/platform/release.yaml}\n";
 
@@ -28,7 +31,9 @@ expect:
 
 #[test]
 fn a_hook_that_can_never_start_is_named_long_before_helms_timeout() {
-    passing(&format!("{PLAN}faults: [image-pull-fails]\nexpect: {{cause: image-pull-fails, says: job/shop-prepare, within: 40s}}"));
+    passing(&format!(
+        "{PLAN}faults: [image-pull-fails]\nexpect: {{cause: image-pull-fails, says: job/shop-prepare, within: 40s}}"
+    ));
 }
 
 #[test]
@@ -59,7 +64,10 @@ impl Site {
     }
 
     fn revisions(&self) -> String {
-        kubectl(&format!("-n {} get secrets -l owner=helm -o jsonpath={{.items[*].metadata.labels.status}}", self.namespace))
+        kubectl(&format!(
+            "-n {} get secrets -l owner=helm -o jsonpath={{.items[*].metadata.labels.status}}",
+            self.namespace
+        ))
     }
 
     fn get(&self, name: &str) -> Value {
@@ -71,7 +79,8 @@ impl Site {
 #[ignore = "needs helm and a real node"]
 fn real_helm_is_resumed_after_a_kill_and_then_runs_only_for_a_change() {
     let site = Site::new("helm-killed");
-    let killed = Running(site.run(&[("hook", "sleep 600")]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+    let killed =
+        Running(site.run(&[("hook", "sleep 600")]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
     wait_until("the hook", || kubectl("-n helm-killed get jobs -o name").contains("shop-prepare"));
     drop(killed);
     assert_eq!(site.revisions(), "pending-install");
@@ -102,7 +111,9 @@ fn real_helms_hook_that_exits_132_is_named_and_anothers_release_is_left() {
 
     kubectl("-n helm-refused delete secrets -l owner=helm");
     let mut install = Command::new("helm");
-    install.args(["install", "--no-hooks", "--set=greeting=theirs", "-n", site.namespace, "shop"]).arg(fixture("chart"));
+    install
+        .args(["install", "--no-hooks", "--set=greeting=theirs", "-n", site.namespace, "shop"])
+        .arg(fixture("chart"));
     succeeding(install.env("HOME", site.home.path()));
     let (succeeded, said) = outcome(&mut site.run(&[]));
     assert!(!succeeded && said.contains("made by someone else"), "{said}");

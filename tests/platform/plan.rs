@@ -19,7 +19,8 @@ fn the_template_installs_150_objects_in_five_waves() {
         applications.iter().map(|it| it.value.pointer(pointer).unwrap().as_str().unwrap().into()).collect()
     };
     assert_eq!(field("/metadata/annotations/argocd.argoproj.io~1sync-wave").len(), 5);
-    let folders = field("/spec/source/path").into_iter().map(|path| template.join(path.replace("<CLOUD_ADDONS>", "usual")));
+    let folders =
+        field("/spec/source/path").into_iter().map(|path| template.join(path.replace("<CLOUD_ADDONS>", "usual")));
     let objects = manifest::load(&folders.collect::<Vec<_>>()).unwrap();
     assert!(applications.len() + objects.len() >= 150, "{}", objects.len());
 }
@@ -34,7 +35,8 @@ faults: [subject-killed: {from: {object: production/statefulset/vcluster, is: re
     );
     let restart = result.trace.iter().position(|entry| entry.event.to_string().contains("was started again")).unwrap();
     let second = &result.trace[restart..];
-    let unchanged = ["apply namespace/platform", "apply configmap/record in platform", "apply configmap/services in platform"];
+    let unchanged =
+        ["apply namespace/platform", "apply configmap/record in platform", "apply configmap/services in platform"];
     assert_eq!(effects(second).into_iter().filter(|what| !unchanged.contains(what)).collect::<Vec<_>>(), [""; 0]);
     assert!(second.iter().all(|entry| !matches!(entry.event, Event::Pod { .. })));
 }

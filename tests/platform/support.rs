@@ -32,7 +32,10 @@ pub fn passing(scenario: &str) -> RunResult {
 
 /// What the engine did to the world.
 pub fn effects(trace: &[Entry]) -> Vec<&str> {
-    trace.iter().filter_map(|entry| if let Event::Effect { what, .. } = &entry.event { Some(&**what) } else { None }).collect()
+    trace
+        .iter()
+        .filter_map(|entry| if let Event::Effect { what, .. } = &entry.event { Some(&**what) } else { None })
+        .collect()
 }
 
 /// A process that ends with its holder.
@@ -48,7 +51,12 @@ impl Drop for Running {
 /// `kubesquall bootstrap`, with its journal in `home`.
 pub fn bootstrap(plan: impl AsRef<Path>, home: &Path, inputs: &[(&str, &str)]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_kubesquall"));
-    command.arg("bootstrap").arg(plan.as_ref()).arg("--state").arg(home.join("state")).args(["--policy", "{settle: 1s}"]);
+    command
+        .arg("bootstrap")
+        .arg(plan.as_ref())
+        .arg("--state")
+        .arg(home.join("state"))
+        .args(["--policy", "{settle: 1s}"]);
     command.args(inputs.iter().map(|(name, value)| format!("--input={name}={value}")));
     command.env("HOME", home).stdin(Stdio::null());
     command

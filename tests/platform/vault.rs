@@ -18,7 +18,8 @@ fn ask(server: &Server, token: &str, method: &str, path: &str, body: &str) -> Va
 /// Runs the step on these servers, with its keys in the Secret `keys`.
 fn step(home: &TempDir, keys: &str, servers: &[&Server]) -> Command {
     let followers: Vec<&str> = servers[1..].iter().map(|server| &*server.url).collect();
-    let vault = json!({"url": servers[0].url, "followers": followers, "keys": keys, "values": {"dns": {"token": "first"}}});
+    let vault =
+        json!({"url": servers[0].url, "followers": followers, "keys": keys, "values": {"dns": {"token": "first"}}});
     let plan = home.path().join("plan.yaml");
     std::fs::write(&plan, json!({"steps": [{"name": "vault", "vault": vault}]}).to_string()).unwrap();
     bootstrap(plan, home.path(), &[])

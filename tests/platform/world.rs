@@ -35,7 +35,8 @@ impl World {
     pub fn start() -> Self {
         kubectl("-n kube-system create deployment coredns --image example.test/busybox:1");
         kubectl("-n kube-system label deployment coredns k8s-app=kube-dns");
-        let options = Options { kind: Kind::Existing, context: Some("real".into()), node_image: None, stand_in_image: None };
+        let options =
+            Options { kind: Kind::Existing, context: Some("real".into()), node_image: None, stand_in_image: None };
         let options = Options { stand_in_image: Some("example.test/busybox:1".into()), ..options };
         // The whole cluster goes with the test, so taking each object out of it would only cost time.
         let real: &Real = Box::leak(Box::new(Real::start(options, CancellationToken::new()).unwrap()));
@@ -79,12 +80,14 @@ impl World {
 fn clone(fetch: Fetch) -> Result<Checkout, String> {
     let folder = TempDir::new().unwrap();
     let url = fetch.url.replace("://", &format!("://{}:{}@", servers::USER, fetch.password.unwrap_or_default()));
-    let (succeeded, said) = outcome(Command::new("git").args(["clone", "-q", "-b", fetch.revision, &url]).arg(folder.path()));
+    let (succeeded, said) =
+        outcome(Command::new("git").args(["clone", "-q", "-b", fetch.revision, &url]).arg(folder.path()));
     if !succeeded {
         return Err(said);
     }
     let git = |arguments: [&str; 2]| succeeding(Command::new("git").args(arguments).current_dir(&folder));
-    let read = |path: &str| (path.into(), with_real_vault(fs::read_to_string(folder.path().join(path)).unwrap()).into());
+    let read =
+        |path: &str| (path.into(), with_real_vault(fs::read_to_string(folder.path().join(path)).unwrap()).into());
     let files: BTreeMap<_, _> = git(["ls-files", "-c"]).lines().map(read).collect();
     Ok(Checkout { commit: git(["rev-parse", "HEAD"]).trim().into(), files })
 }

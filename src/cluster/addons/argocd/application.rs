@@ -73,8 +73,9 @@ impl Application {
                     None
                 }
             };
-            self.operation = request
-                .map(|request| Operation::new(context, live, request, &self.commit, &self.objects, &comparison.surplus));
+            self.operation = request.map(|request| {
+                Operation::new(context, live, request, &self.commit, &self.objects, &comparison.surplus)
+            });
         }
         let mut request = if self.error.is_some() { live["operation"].clone() } else { Value::Null };
         if let Some(operation) = &mut self.operation {

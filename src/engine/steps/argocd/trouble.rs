@@ -30,7 +30,8 @@ const OF_REPOSITORIES: [(&str, Cause, Class); 12] = [
 pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 
 /// The kinds whose health the engine can see the reasons for.
-const TELLING: [&str; 8] = ["Deployment", "StatefulSet", "DaemonSet", "Job", "Pod", "APIService", "Service", "PersistentVolumeClaim"];
+const TELLING: [&str; 8] =
+    ["Deployment", "StatefulSet", "DaemonSet", "Job", "Pod", "APIService", "Service", "PersistentVolumeClaim"];
 
 pub struct Status<'a>(pub &'a Live);
 
@@ -71,7 +72,8 @@ impl<'a> Status<'a> {
     /// Whether its objects are in the cluster that Argo CD runs in.
     pub fn is_local(&self) -> bool {
         let destination = &self.0["spec"]["destination"];
-        matches!(text(&destination["server"]), "" | IN_CLUSTER) && matches!(text(&destination["name"]), "" | "in-cluster")
+        matches!(text(&destination["server"]), "" | IN_CLUSTER)
+            && matches!(text(&destination["name"]), "" | "in-cluster")
     }
 
     /// Whether Argo CD will not sync this commit again unless it is asked to.
