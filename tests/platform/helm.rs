@@ -37,6 +37,11 @@ fn a_hook_that_can_never_start_is_named_long_before_helms_timeout() {
 }
 
 #[test]
+fn reads_that_lag_hold_up_neither_helm_nor_the_step() {
+    passing(&format!("{PLAN}faults: [stale-read]\nexpect: {{present: configmap/shop}}"));
+}
+
+#[test]
 fn a_missing_helm_blocks_the_step() {
     passing("subject: {plan: ROOT/fixtures/platform/release.yaml}\nexpect: {outcome: blocked, cause: tool-missing}");
 }

@@ -9,7 +9,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use http::Method;
 use serde_json::{Map, Value, json};
-use tokio::{sync::mpsc, time::timeout};
+use tokio::{
+    sync::mpsc,
+    time::{sleep, timeout},
+};
 
 use super::chart::Rendered;
 use crate::{
@@ -21,6 +24,8 @@ use crate::{
     wire::BoxError,
     yaml,
 };
+
+const POLL_EVERY: Duration = Duration::from_millis(500);
 
 const HOOK: &str = "helm.sh/hook";
 const OWNER: &str = "meta.helm.sh/release-name";
@@ -70,7 +75,7 @@ impl Release<'_> {
             if self.kube.get(&path).await?.is_none() {
                 self.apply(&path, definition).await?;
             }
-            self.kube.settle(&path, |found| found.is_some_and(|it| condition(it, "Established") == Some(true))).await?;
+            self.poll(&path, |found| found.is_some_and(|it| condition(it, "Established") == Some(true))).await?;
         }
         let (hooks, objects): (Vec<Value>, Vec<Value>) =
             chart.objects.into_iter().partition(|it| listed(it, HOOK).count() > 0);
@@ -211,9 +216,20 @@ impl Release<'_> {
         if policies.contains(&occasion) || (policies.is_empty() && occasion == "before-hook-creation") {
             let path = self.path(hook).await?;
             self.kube.delete(&path).await?;
-            self.kube.settle(&path, |found| found.is_none()).await?;
+            self.poll(&path, |found| found.is_none()).await?;
         }
         Ok(())
+    }
+
+    /// Looks again after a pause. Looking on each event would never end while a fault makes reads lag behind events.
+    async fn poll(&self, path: &str, is_done: impl Fn(Option<&Value>) -> bool) -> Result<(), BoxError> {
+        let looking = async {
+            while !is_done(self.kube.get(path).await?.as_ref()) {
+                sleep(POLL_EVERY).await;
+            }
+            Ok::<_, BoxError>(())
+        };
+        timeout(self.timeout, looking).await.map_err(|_| "context deadline exceeded")?
     }
 
     async fn path(&self, object: &Value) -> Result<String, BoxError> {
