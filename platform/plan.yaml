@@ -262,7 +262,7 @@ steps:
   - name: vault
     needs: vault-wait
     namespace: vault
-    vault: {pod: vault-0, followers: "${inputs.vault-followers}"}
+    vault: {pod: vault-0, followers: "${inputs.vault-followers}", keep-unsealed: true}
 
   - name: vault-forward
     needs: vault

@@ -13,6 +13,7 @@ use futures::{
 };
 use parking_lot::Mutex;
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     Failure, Options, Outcome, Plan, Report,
@@ -57,6 +58,8 @@ pub struct Run {
     pub children: AtomicUsize,
     /// The webhooks whose backend another step may yet bring, each with the name of its own step.
     pub unserved: Mutex<Vec<(String, Unserved)>>,
+    /// Ends what steps have left running for later ones.
+    pub ended: CancellationToken,
     report: Mutex<Report>,
 }
 
@@ -90,6 +93,7 @@ pub struct Closing(pub Arc<Run>);
 
 impl Drop for Closing {
     fn drop(&mut self) {
+        self.0.ended.cancel();
         self.0.journal.get().into_iter().flatten().for_each(Journal::close);
     }
 }
@@ -199,7 +203,7 @@ impl Run {
         let (redactor, options) = (Arc::<Redactor>::default(), Arc::new(options.clone()));
         let connection = Connection::new(host.clone(), options.clone(), redactor.clone());
         let (catalogue, preflight, inputs, outputs, passed_over) = Default::default();
-        let (journal, cluster, children, unserved, report) = Default::default();
+        let (journal, cluster, children, unserved, ended, report) = Default::default();
         let run = Self {
             host,
             plan: plan.clone(),
@@ -217,6 +221,7 @@ impl Run {
             cluster,
             children,
             unserved,
+            ended,
             report,
         };
         run.note_unknown_inputs();

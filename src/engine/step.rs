@@ -112,6 +112,12 @@ impl Step {
         self.waiting(&detail);
     }
 
+    /// Leaves a task running for the steps after this one. It ends with the run.
+    pub fn leave_running(&self, task: impl Future<Output = ()> + Send + 'static) {
+        let task = self.run.ended.clone().run_until_cancelled_owned(task);
+        self.host().spawn(Box::pin(async { task.await.unwrap_or_default() }));
+    }
+
     /// Adds a remark to the report.
     pub fn note(&self, remark: &str) {
         self.run.note(&format!("{}: {remark}", self.name()));

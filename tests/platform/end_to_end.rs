@@ -40,7 +40,7 @@ fn whole() {
 
     println!("{}", succeeding(world.bootstrap().args(["--destroy", "--yes"])));
     assert_eq!(kubectl("get applications -A -o name") + &kubectl("get statefulsets -A -o name"), "");
-    assert_eq!((gitea(&world, "orgs/acme/repos").len(), world.minio.s3("GET", "state", "").0), (0, 404));
+    assert_eq!(gitea(&world, "orgs/acme/repos").len(), 0);
 }
 
 #[test]

@@ -42,6 +42,17 @@ fn reads_that_lag_hold_up_neither_helm_nor_the_step() {
 }
 
 #[test]
+fn a_hook_that_never_ends_is_named_at_the_timeout() {
+    passing(&format!("{PLAN}faults: [never-ready]\nexpect: {{cause: never-ready, says: job/shop-prepare}}"));
+}
+
+#[test]
+fn an_object_of_someone_elses_is_not_taken_into_a_release() {
+    let theirs = "objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}}], programs";
+    passing(&format!("{}expect: {{cause: leftover, writes: 0}}", PLAN.replace("programs", theirs)));
+}
+
+#[test]
 fn a_missing_helm_blocks_the_step() {
     passing("subject: {plan: ROOT/fixtures/platform/release.yaml}\nexpect: {outcome: blocked, cause: tool-missing}");
 }

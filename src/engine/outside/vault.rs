@@ -21,11 +21,12 @@ use crate::{
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'/');
 
 /// Refusals with a 400 that another look at Vault resolves.
-const PASSING: [&str; 5] = [
+const PASSING: [&str; 6] = [
     "Upgrading from non-versioned to versioned data",
     "Waiting for the primary to upgrade",
     "check-and-set parameter did not match",
     "path is already in use",
+    "vault is unsealed",
     "Vault is already initialized",
 ];
 

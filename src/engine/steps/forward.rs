@@ -48,9 +48,9 @@ impl Action for Spec {
             step.output("url", &format!("http://127.0.0.1:{local}"));
             step.output("port", &local.to_string());
             let owner = step.clone();
-            step.host().spawn(Box::pin(async move {
+            step.leave_running(async move {
                 connections.for_each_concurrent(None, |socket| carry(&owner, &pod, port, socket)).await;
-            }));
+            });
             Ok(())
         })
     }

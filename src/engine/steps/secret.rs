@@ -76,8 +76,15 @@ impl Action for Spec {
         Box::pin(async move {
             let named = self.0.iter().filter_map(|secret| secret.namespace.as_ref());
             let namespaces: BTreeSet<String> = named.map(|name| step.fill(name)).collect();
-            try_join_all(namespaces.iter().map(|name| ensure_namespace(step, name))).await?;
-            try_join_all(self.0.iter().map(|secret| secret.ensure(step))).await.map(drop)
+            let attempt = || async {
+                try_join_all(namespaces.iter().map(|name| ensure_namespace(step, name))).await?;
+                try_join_all(self.0.iter().map(|secret| secret.ensure(step))).await.map(drop)
+            };
+            match attempt().await {
+                // A namespace was deleted after it had been seen.
+                Err(gone) if gone.cause == Cause::ObjectMissing && !namespaces.is_empty() => attempt().await,
+                done => done,
+            }
         })
     }
 

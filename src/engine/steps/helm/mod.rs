@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use tokio::{
     sync::mpsc,
-    time::{sleep, timeout},
+    time::{Instant, sleep, sleep_until, timeout},
 };
 use xxhash_rust::xxh3::Xxh3;
 
@@ -259,6 +259,8 @@ impl<'a> Release<'a> {
 
     /// Ends when a hook cannot succeed. Helm would wait for its timeout, and then not say why.
     async fn guard_hooks(&self) -> Problem {
+        // Just before helm is killed, a hook that is merely slow is named too.
+        let mut last_look = Some(Instant::now() + self.step.timeout().mul_f64(0.99));
         sleep(LOOK_BELOW_AFTER).await;
         let (step, (sender, mut news)) = (self.step, mpsc::unbounded_channel());
         let watching = async {
@@ -267,6 +269,10 @@ impl<'a> Release<'a> {
                 let secrets = tokio::select! {
                     biased;
                     problem = hooks.guard() => return Err::<std::convert::Infallible, _>(problem),
+                    () = sleep_until(last_look.unwrap_or_else(Instant::now)), if last_look.is_some() => {
+                        last_look = None;
+                        hooks.hold_up().map_or(Ok(Vec::new()), Err)?
+                    }
                     Some(change) = news.recv() => match change {
                         Change::Listed(list) => list.items.unwrap_or_default(),
                         Change::Stored(secret) => vec![secret],
@@ -303,6 +309,10 @@ impl<'a> Release<'a> {
         let running = async { tool::failure(&tool::run(step, &program).await?).map_or(Ok(()), Err) };
         let ran = step.effect(format!("{verb} the release {}", self.name), running).await;
         ran.map_err(|problem| match (problem.cause, recognise(&problem.evidence.join("\n"))) {
+            _ if tool::mentions(&problem, &["cannot be imported into the current release"]) => {
+                Problem { cause: Cause::Leftover, class: Class::Lasting, ..problem }
+                    .advising("Remove the object that helm names, which someone else made, and run again.")
+            }
             (Cause::ToolFails, Some((cause, class))) => Problem { cause, class, ..problem },
             (Cause::ToolMissing, _) => problem.about(format!("program `{}`", step.fill(name))),
             _ => problem,

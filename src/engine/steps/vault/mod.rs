@@ -8,14 +8,14 @@ use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use self::safe::Safe;
 use super::{Action, Loaded};
 use crate::{
     cause::Cause,
     engine::{
-        api::resource::SECRETS,
+        api::{Address, resource::SECRETS},
         outside::{
             Route,
             vault::{SealStatus, Vault},
@@ -31,8 +31,11 @@ use crate::{
 /// How long a server is waited for while an earlier one is not ready, for which its StatefulSet may be waiting.
 const LATER_SERVER_WAIT: Duration = Duration::from_secs(5);
 
+/// Well within the patience that a program is shown when it meets a sealed Vault.
+const CHECK_SEAL_EVERY: Duration = Duration::from_secs(8);
+
 #[derive(Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(rename = "VaultStep")]
 pub struct Spec {
     /// The server's address, instead of `pod`.
@@ -43,6 +46,8 @@ pub struct Spec {
     port: u16,
     /// The other servers, named as the first is. They join it by raft.
     followers: OneOrMany,
+    /// `true` unseals it again whenever it is found sealed, until the run ends.
+    keep_unsealed: bool,
     /// The Secret that holds the keys.
     keys: String,
     /// How many keys there are.
@@ -58,7 +63,18 @@ pub struct Spec {
 impl Default for Spec {
     fn default() -> Self {
         let (keys, mount, (followers, values)) = ("vault-keys".into(), "secret".into(), Default::default());
-        Self { url: None, pod: None, port: 8200, followers, keys, shares: 5, threshold: 3, mount, values }
+        Self {
+            url: None,
+            pod: None,
+            port: 8200,
+            followers,
+            keep_unsealed: false,
+            keys,
+            shares: 5,
+            threshold: 3,
+            mount,
+            values,
+        }
     }
 }
 
@@ -107,6 +123,9 @@ impl Spec {
         let mut retries = Retries::new(step);
         while let Err(problem) = self.attempt(step, &routes, &mut safe, retries.answer_timeout()).await {
             retries.pause_after_many(problem).await?;
+        }
+        if self.keep_unsealed {
+            step.leave_running(keep_unsealed(step.clone(), routes, safe.address));
         }
         Ok(())
     }
@@ -182,6 +201,31 @@ impl Spec {
         }
         Ok(())
     }
+}
+
+/// Vault tells nobody when it is sealed, so it is asked. One that has lost its data is left as it is.
+async fn keep_unsealed(step: Step, routes: Vec<Route>, keys: Address) {
+    loop {
+        sleep(CHECK_SEAL_EVERY).await;
+        // The step that needs Vault will report what is wrong with it.
+        if let Err(problem) = reopen(&step, &routes, &keys).await {
+            tracing::debug!("cannot keep Vault unsealed: {}", problem.cause);
+        }
+    }
+}
+
+async fn reopen(step: &Step, routes: &[Route], keys: &Address) -> Result {
+    let mut safe = Safe::new(step, keys.clone()).await?;
+    for (index, route) in routes.iter().enumerate() {
+        let mut vault = Vault::connect(step, route, step.policy().answer_timeout.0).await?;
+        let status = vault.seal_status().await?;
+        if status.sealed && status.initialized {
+            open(step, &mut vault, &status, &mut safe).await?;
+        } else if index == 0 && vault.leader().await.is_ok() {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Unseals a server, or waits for its key service to.
