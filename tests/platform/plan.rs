@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::Path};
 
 use kubesquall::{engine::Plan, manifest, trace::Event};
 
-use crate::support::{ROOT, effects, passing};
+use crate::support::{ROOT, effects, passing, passing_on};
 
 #[test]
 fn it_has_26_steps() {
@@ -26,9 +26,10 @@ fn the_template_installs_150_objects_in_five_waves() {
 }
 
 /// The kill makes the harness start the plan again once it has done everything.
-#[test]
-fn a_second_run_changes_nothing() {
-    let result = passing(
+#[rstest::rstest]
+fn a_second_run_changes_nothing(#[values("generic", "aws")] cloud: &str) {
+    let result = passing_on(
+        cloud,
         "subject: {plan: platform}
 checks: discreet
 faults: [subject-killed: {from: {object: production/statefulset/vcluster, is: ready}, match: {verb: watch}}]",

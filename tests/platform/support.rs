@@ -8,6 +8,7 @@ use std::{
 
 use k8s_openapi::api::core::v1::Secret;
 use kubesquall::{
+    cloud::Cloud,
     scenario::{RunResult, Scenario, Trial, Verdict},
     trace::{Entry, Event},
 };
@@ -22,10 +23,14 @@ pub fn fixture(name: &str) -> PathBuf {
 
 /// Runs a scenario that must pass. `ROOT` in it stands for the project's folder.
 pub fn passing(scenario: &str) -> RunResult {
+    passing_on("generic", scenario)
+}
+
+pub fn passing_on(cloud: &str, scenario: &str) -> RunResult {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("scenario.yaml");
     std::fs::write(&path, scenario.replace("ROOT", ROOT)).unwrap();
-    let result = Trial::of(Scenario::load(&path).unwrap()).run();
+    let result = Trial { cloud: Cloud::named(cloud).unwrap(), ..Trial::of(Scenario::load(&path).unwrap()) }.run();
     assert_eq!(result.verdict, Verdict::Passed, "{:#?}\n{:#?}", result.problems, result.ending);
     result
 }

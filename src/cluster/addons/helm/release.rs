@@ -167,7 +167,8 @@ impl Release<'_> {
             let path = self.path(hook).await?;
             self.delete_hook(hook, "before-hook-creation").await?;
             record.content["hooks"][index]["last_run"] = json!({"phase": "Running"});
-            self.save(record, &record.status().to_owned()).await?;
+            let pending = record.status().to_owned();
+            self.save(record, &pending).await?;
             self.apply(&path, hook).await?;
             let failure = self.await_hook(hook, &path).await;
             record.content["hooks"][index]["last_run"]["phase"] =
