@@ -6,7 +6,8 @@ subject:
   beside: [../../fixtures/reports/operator/follower.yaml]
 faults:
   - apiserver-restart: {from: {step: operator}, for: 2m}
-expect: {ready: [deployment/operator], present: [licence/default], within: 2m45s}
+# Real controllers back off during the outage, and may need two minutes more. The `prompt` check times the engine.
+expect: {ready: [deployment/operator], present: [licence/default], within: 5m}
 control:
   engine: {retry-limit: 1m}
   expect: {cause: apiserver-restart}
