@@ -1,6 +1,6 @@
 //! The members of a JSON object.
 
-use std::sync::Arc;
+use std::{cmp::Ordering, sync::Arc};
 
 use super::{Json, Str};
 
@@ -8,9 +8,16 @@ use super::{Json, Str};
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Map(Arc<Vec<(Str, Json)>>);
 
+/// The order of two keys. They are short and mostly differ at once, so a loop beats a call to `memcmp`.
+#[inline]
+pub fn order(left: &str, right: &str) -> Ordering {
+    let difference = left.bytes().zip(right.bytes()).find(|(left, right)| left != right);
+    difference.map_or_else(|| left.len().cmp(&right.len()), |(left, right)| left.cmp(&right))
+}
+
 impl Map {
     fn position(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(name, _)| name.as_str().cmp(key))
+        self.0.binary_search_by(|(name, _)| order(name, key))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -24,7 +31,11 @@ impl Map {
     pub fn get(&self, key: &str) -> Option<&Json> {
         // Most objects are small, and comparing lengths first beats bisecting them.
         if self.0.len() <= 16 {
-            return self.0.iter().find(|(name, _)| name.as_str() == key).map(|(_, value)| value);
+            return self
+                .0
+                .iter()
+                .find(|(name, _)| name.len() == key.len() && order(name, key).is_eq())
+                .map(|(_, value)| value);
         }
         self.position(key).ok().map(|index| &self.0[index].1)
     }
@@ -67,7 +78,7 @@ impl Map {
 impl From<Vec<(Str, Json)>> for Map {
     /// Of equal keys, the last wins.
     fn from(mut members: Vec<(Str, Json)>) -> Self {
-        if !members.is_sorted_by(|left, right| left.0 < right.0) {
+        if !members.is_sorted_by(|left, right| order(&left.0, &right.0).is_lt()) {
             members.reverse();
             members.sort_by(|left, right| left.0.cmp(&right.0));
             members.dedup_by(|later, earlier| later.0 == earlier.0);

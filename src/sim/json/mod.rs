@@ -13,7 +13,7 @@ mod text;
 use std::{ops::Index, sync::Arc};
 
 pub(crate) use build::json;
-pub use map::Map;
+pub use map::{Map, order};
 pub use smol_str::{SmolStr as Str, format_smolstr as format_str};
 
 /// A JSON value.

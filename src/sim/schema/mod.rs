@@ -144,7 +144,10 @@ impl Schema {
 
 impl Object {
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.binary_search_by(|field| field.name.as_str().cmp(name)).ok().map(|index| &self.fields[index])
+        self.fields
+            .binary_search_by(|field| super::json::order(&field.name, name))
+            .ok()
+            .map(|index| &self.fields[index])
     }
 
     /// None for a member that is not declared.
