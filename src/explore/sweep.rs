@@ -8,8 +8,8 @@ use crate::{
     fault::{
         AdmissionDenied, ApiserverRestart, CATALOGUE, Conflict, ConnectionRefused, ConnectionReset, ConnectionTimeout,
         ContainerExit, CrdNotEstablished, EtcdTimeout, Fault, ImagePullFails, LostReply, Match, Nature, NeverReady,
-        OutOfMemory, ReplyLost, ServerError, SubjectKilled, Throttled, TokenExpires, Trigger, Verb, WatchClosed,
-        WatchExpired, WatchSilent, WebhookUnavailable,
+        OutOfMemory, ReplyLost, ServerError, SubjectKilled, Throttled, TlsHandshakeTimeout, TokenExpires, Trigger,
+        Verb, WatchClosed, WatchExpired, WatchSilent, WebhookUnavailable,
     },
     period::Period,
     trace::StepState,
@@ -85,7 +85,8 @@ pub fn sweep(points: &Points, is_engine: bool, can_rerun: bool) -> Vec<Fault> {
         lanes.add(22, 20, watches().map(|point| point.at(WatchSilent::default())));
         lanes.add(24, 20, reads().map(|point| point.at(ConnectionReset::default()).times(1)));
         lanes.add(26, 20, writes().map(|point| point.at(ConnectionTimeout::default())));
-        lanes.add(28, 20, crds.map(|_| CrdNotEstablished { stranded: true }.into()));
+        lanes.add(28, 20, crds.map(|_| Fault::from(CrdNotEstablished { stranded: true }).forever()));
+        lanes.add(30, 20, [Fault::from(TlsHandshakeTimeout::default()).times(1)]);
         for (turn, step) in (60..).step_by(10).zip(points.steps.iter().skip(1)) {
             let passing = catalogue()
                 .filter(|entry| entry.nature == Nature::Passing && entry.name != Cause::NamespaceTerminating);

@@ -32,25 +32,31 @@ const BODY_LIMIT: usize = 16 << 20;
 
 const PIPE_BYTES: usize = 4 << 20;
 
+/// What a new connection meets.
+struct Knock {
+    door: Option<Door>,
+    is_counted: bool,
+}
+
 impl Layer {
     /// Connects in memory.
     pub async fn dial(self: &Arc<Self>) -> io::Result<Box<dyn Socket>> {
         self.catch_up().await;
-        let door = self.stage.meet("struck a new connection", Condition::door);
+        let Knock { door, is_counted } = self.stage.knock();
         match door {
             Some(Door::Refused) => return Err(rustix::io::Errno::CONNREFUSED.into()),
-            Some(Door::Unanswered) => self.stage.outlast(Door::Unanswered).await,
+            Some(Door::Unanswered) => self.stage.outlast(Door::Unanswered, is_counted).await,
             _ => {}
         }
         let (pipe, far_end) = tokio::io::duplex(PIPE_BYTES);
-        let line = self.accept(far_end, door.filter(|door| *door != Door::Unanswered));
+        let line = self.accept(far_end, Knock { door: door.filter(|door| *door != Door::Unanswered), is_counted });
         Ok(Box::new(ClientEnd { pipe, line }))
     }
 
-    fn accept(self: &Arc<Self>, socket: impl Resettable, door: Option<Door>) -> Arc<Line> {
+    fn accept(self: &Arc<Self>, socket: impl Resettable, knock: Knock) -> Arc<Line> {
         let line = self.stage.lines.open(&self.stage.clock);
         let socket = ServerEnd { socket, line: line.clone(), clock: self.stage.clock.clone() };
-        let serving = self.clone().serve(socket, door);
+        let serving = self.clone().serve(socket, knock);
         tokio::spawn(async {
             if let Err(error) = serving.await {
                 tracing::trace!("a connection ended: {error}");
@@ -62,7 +68,7 @@ impl Layer {
     async fn serve(
         self: Arc<Self>,
         mut socket: ServerEnd<impl Resettable>,
-        door: Option<Door>,
+        Knock { door, is_counted }: Knock,
     ) -> Result<(), BoxError> {
         let (stage, line) = (self.stage.clone(), socket.line.clone());
         let config = match door {
@@ -70,7 +76,7 @@ impl Layer {
             Some(Door::NotYetValid(ahead)) => stage.credentials.server(true, Some(stage.clock.now() + ahead))?,
             None => stage.credentials.sound_server()?,
             Some(Door::Stalled) => {
-                stage.outlast(Door::Stalled).await;
+                stage.outlast(Door::Stalled, is_counted).await;
                 stage.credentials.sound_server()?
             }
             // The kernel has accepted it, so this is as near as a socket gets to what was asked.
@@ -123,7 +129,16 @@ impl Layer {
 }
 
 impl Stage {
-    async fn outlast(&self, door: Door) {
+    fn knock(&self) -> Knock {
+        let is_counted = self.find(Condition::door).is_some_and(|(_, live)| live.schedule.times.is_some());
+        Knock { door: self.meet("struck a new connection", Condition::door), is_counted }
+    }
+
+    /// A fault that counts connections is over once it has struck them, but they never get through.
+    async fn outlast(&self, door: Door, is_counted: bool) {
+        if is_counted {
+            return pending().await;
+        }
         loop {
             let changed = pin!(self.changed.notified());
             if !self.holds(&Condition::Door(door)) {

@@ -16,7 +16,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 
 use crate::fault::{
     Layer,
-    stage::{Condition, Door, Mirror, Stage},
+    stage::{Door, Mirror, Stage},
 };
 
 enum State {
@@ -148,7 +148,7 @@ async fn accept_all(port: Weak<Port>, layer: Arc<Layer>) {
         match accepted {
             Ok(socket) => {
                 layer.catch_up().await;
-                layer.accept(socket, layer.stage.meet("struck a new connection", Condition::door));
+                layer.accept(socket, layer.stage.knock());
             }
             // Out of file descriptors, most likely; some will be closed.
             Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,

@@ -101,7 +101,7 @@ impl<'a> Judge<'a> {
                     let leak = outputs.into_iter().find_map(|ending| run.redactor.leak(&ending.output));
                     leak.map(|(key, line)| Violation::leaked(run, key, &line))
                 }
-                Check::Survives => timely::survives(run, &self.baseline()),
+                Check::Survives => timely::survives(run, &self.baseline(), &self.play),
                 Check::Explains => timely::explains(run),
                 Check::Prompt => timely::prompt(run, &self.baseline()),
             });

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::{Baseline, Evidence, Violation, evidence::Struck};
 use crate::{
+    cloud::Plugin,
     fault::{Fault, Kind, Nature, Verb},
-    scenario::Outcome,
+    scenario::{Outcome, play::Play},
     trace::{Entry, Event, Sent, StepState},
 };
 
@@ -17,7 +18,7 @@ const PASSES_WITHIN: (Duration, u32) = (Duration::from_secs(120), 6);
 /// A 403 is usually lasting, so nobody is expected to retry it for long.
 const RIGHTS_COME_WITHIN: Duration = Duration::from_secs(20);
 
-pub fn survives(run: &Evidence, baseline: &Baseline) -> Option<Violation> {
+pub fn survives(run: &Evidence, baseline: &Baseline, play: &Play<'_>) -> Option<Violation> {
     // A broken API group need not pass to be survived, if the subject neither uses it nor deletes a namespace.
     let is_beside_the_point = |struck: &Struck| {
         let Kind::ApiserviceUnavailable(lost) = &struck.fault.kind else { return false };
@@ -29,7 +30,15 @@ pub fn survives(run: &Evidence, baseline: &Baseline) -> Option<Violation> {
         };
         !baseline.requests.is_empty() && !baseline.requests.iter().any(is_affected)
     };
-    let is_survivable = all_pass(run) || matches!(&run.struck[..], [only] if is_beside_the_point(only));
+    // The engine promises a way round these, though they last.
+    let has_way_round = |struck: &Struck| match &struck.fault.kind {
+        _ if !play.subject.is_engine() => false,
+        Kind::CrdNotEstablished(stuck) => stuck.stranded,
+        Kind::ExecMissing(missing) => missing.logged_in && play.cloud.plugin().and_then(Plugin::identity).is_some(),
+        _ => false,
+    };
+    let is_survivable =
+        all_pass(run) || matches!(&run.struck[..], [only] if is_beside_the_point(only) || has_way_round(only));
     (is_survivable && !run.succeeded() && !run.timing.was_cut).then(|| Violation::gave_up(run))
 }
 
