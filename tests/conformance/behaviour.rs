@@ -35,8 +35,9 @@ pub struct Behaviour {
     pub steps: Vec<Step>,
     pub cluster: Tier,
     pub alone: bool,
-    pub differs: Option<String>,
     pub images: BTreeMap<String, Image>,
+    /// For the manifests. A behaviour of the suite may leave nothing out.
+    #[serde(skip)]
     pub ignore: Vec<Path>,
     pub unordered: Vec<Path>,
 }
@@ -65,8 +66,6 @@ pub struct Step {
     pub events: Option<usize>,
     pub open: Option<String>,
     pub quiet: bool,
-    pub only: Vec<Path>,
-    pub ignore: Vec<Path>,
     pub unordered: Vec<Path>,
 }
 
@@ -83,8 +82,6 @@ pub enum Until {
 struct Area {
     #[serde(default)]
     cluster: Tier,
-    #[serde(default)]
-    ignore: Vec<Path>,
     #[serde(default)]
     unordered: Vec<Path>,
     /// A place for YAML anchors.
@@ -118,7 +115,6 @@ pub fn load(area: &str) -> Result<Vec<Behaviour>, Failure> {
         };
         fields.entry("cluster").or_insert_with(|| file.cluster.to_string().into());
         let mut behaviour = Behaviour::new(area, &name, fields.into()).map_err(|error| format!("{name}: {error}"))?;
-        behaviour.ignore.extend(file.ignore.iter().cloned());
         behaviour.unordered.extend(file.unordered.iter().cloned());
         Ok(behaviour)
     };
@@ -146,18 +142,13 @@ impl Behaviour {
         format!("ns{:08x}", xxh3_64(self.title().as_bytes()) as u32)
     }
 
-    /// Changes whenever a recording must be made again. `ignore` and `unordered` act on a recording as it is.
+    /// Changes whenever a recording must be made again. `unordered` acts on a recording as it is.
     pub fn digest(&self) -> String {
         let mut steps = self.source.clone();
         for step in steps.iter_mut().filter_map(Value::as_object_mut) {
-            step.retain(|key, _| key != "ignore" && key != "unordered");
+            step.retain(|key, _| key != "unordered");
         }
         format!("{:08x}", xxh3_64(format!("{}{}", self.cluster, Value::from(steps)).as_bytes()) as u32)
-    }
-
-    /// Whether some part of an answer is left out of the comparison, set-up steps aside.
-    pub fn is_narrowed(&self) -> bool {
-        !self.ignore.is_empty() || self.steps.iter().any(|step| !step.ignore.is_empty() || !step.only.is_empty())
     }
 }
 

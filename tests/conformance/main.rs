@@ -106,26 +106,20 @@ fn trials_of(area: &str, mode: Mode) -> Result<Vec<Trial>, Failure> {
     let recordings = Arc::new(Mutex::new(recordings));
     let trial = |behaviour: Behaviour| {
         let recordings = recordings.clone();
-        Trial::ignorable_test(behaviour.title(), move || judge(&behaviour, &recordings, mode).map_err(Failed::from))
+        Trial::test(behaviour.title(), move || judge(&behaviour, &recordings, mode).map_err(Failed::from))
     };
     Ok(behaviours.into_iter().map(trial).collect())
 }
 
-fn judge(behaviour: &Behaviour, recordings: &Mutex<Recordings>, mode: Mode) -> Result<Completion, Failure> {
+fn judge(behaviour: &Behaviour, recordings: &Mutex<Recordings>, mode: Mode) -> Result<(), Failure> {
     if let Mode::Record { .. } = mode {
         let answers = sides::real(behaviour)?;
         recordings.lock().save(behaviour, &answers)?;
-        return Ok(Completion::Completed);
+        return Ok(());
     }
     score::tried();
     let real = if mode == Mode::Replay { recordings.lock().get(behaviour)? } else { sides::real(behaviour)? };
-    match (diff::between(behaviour, real, sides::simulated(behaviour)?), &behaviour.differs) {
-        (Some(difference), None) => Err(difference.into()),
-        (Some(_), Some(reason)) => Ok(Completion::ignored_with(format!("known to differ: {reason}"))),
-        (None, Some(_)) => Err("the two sides agree now: remove `differs`".into()),
-        (None, None) => {
-            score::agreed(behaviour);
-            Ok(Completion::Completed)
-        }
-    }
+    diff::between(behaviour, real, sides::simulated(behaviour)?).map_or(Ok(()), Err)?;
+    score::agreed();
+    Ok(())
 }

@@ -36,8 +36,8 @@ pub fn compare(folder: &Path) -> Result<(), Failure> {
     let steps: Vec<_> = objects.iter().map(|object| steps(object, &resources)).collect();
     // The API server's own controllers write conditions, in an order and at times that race with the reading.
     let ignored = ["metadata.resourceVersion", "status.conditions"];
-    let written = json!({"alone": true, "ignore": ignored, "steps": steps});
-    let behaviour = Behaviour::new("manifests", "all", written)?;
+    let behaviour = Behaviour::new("manifests", "all", json!({"alone": true, "steps": steps}))?;
+    let behaviour = Behaviour { ignore: ignored.map(Into::into).into(), ..behaviour };
 
     let real = sides::real(&behaviour)?;
     let stored = real.iter().filter(|answer| answer.body["metadata"]["uid"].is_string()).count();

@@ -52,7 +52,7 @@ pub fn normalise(behaviour: &Behaviour, mut answers: Vec<Answer>) -> Vec<Answer>
 pub fn comparable(behaviour: &Behaviour, mut answers: Vec<Answer>) -> Vec<Answer> {
     let sorter = Normaliser { written: "", numbered: &[], seen: BTreeMap::new() };
     for (step, answer) in behaviour.steps.iter().zip(&mut answers) {
-        for path in behaviour.ignore.iter().chain(&step.ignore) {
+        for path in &behaviour.ignore {
             path.remove(&mut answer.body);
         }
         for path in behaviour.unordered.iter().chain(&step.unordered) {

@@ -107,12 +107,8 @@ impl<'a> Session<'a> {
         if let Some(name) = &step.saved_as {
             self.saved.insert(name.clone(), answer.body.clone());
         }
-        if answer.code < 300 && !answer.timed_out {
-            if step.quiet {
-                answer.body = Value::Null;
-            } else if !step.only.is_empty() {
-                answer.body = step.only.iter().map(|path| (path.to_string(), json!(path.find(&answer.body)))).collect();
-            }
+        if answer.code < 300 && !answer.timed_out && step.quiet {
+            answer.body = Value::Null;
         }
         if let Some(node) = &self.node {
             answer.body = serde_json::from_str(&answer.body.to_string().replace(node, "<node>"))?;

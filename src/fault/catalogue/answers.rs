@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Parameters, choice, connection::carry_out, parameters};
+use super::{Parameters, choice, connection::replace_answer, parameters};
 use crate::{
     fault::{
         action::{Action, Next, answering},
@@ -134,13 +134,7 @@ impl Action for EtcdTimeout {
     }
 
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
-        if !live.strike_at(&call) {
-            return next.run(call);
-        }
-        Box::pin(async move {
-            if self.stored {
-                carry_out(call, next).await?;
-            }
+        replace_answer(live, call, next, self.stored, async move {
             live.stage.clock.sleep(self.after.0).await;
             Ok(Status::new(500, "", "etcdserver: request timed out").into())
         })

@@ -196,21 +196,30 @@ impl Action for ReplyLost {
     }
 
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
-        if !live.strike_at(&call) {
-            return next.run(call);
-        }
-        Box::pin(async move {
-            carry_out(call, next).await?;
-            Err(match self.then {
-                LostReply::Closes => Cut::Close,
-                LostReply::Resets => Cut::Reset,
-                LostReply::Hangs => Cut::Silence,
-            })
-        })
+        let cut = match self.then {
+            LostReply::Closes => Cut::Close,
+            LostReply::Resets => Cut::Reset,
+            LostReply::Hangs => Cut::Silence,
+        };
+        replace_answer(live, call, next, true, async move { Err(cut) })
     }
 }
 
-/// Lets the cluster act on a write, and throws its answer away.
-pub(super) async fn carry_out(call: Call, next: Next<'_>) -> Result<(), Cut> {
-    next.run(call).await?.into_body().collect().await.map(drop).map_err(|_| Cut::Close)
+/// Gives `instead` for a write that the fault strikes. If it is to be `stored`, the cluster acts on it first.
+pub(super) fn replace_answer<'a>(
+    live: &Arc<Live>,
+    call: Call,
+    next: Next<'a>,
+    stored: bool,
+    instead: impl Future<Output = Reply> + Send + 'a,
+) -> BoxFuture<'a, Reply> {
+    if !live.strike_at(&call) {
+        return next.run(call);
+    }
+    Box::pin(async move {
+        if stored {
+            next.run(call).await?.into_body().collect().await.map_err(|_| Cut::Close)?;
+        }
+        instead.await
+    })
 }

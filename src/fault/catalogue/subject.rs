@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 
-use super::{Parameters, connection::carry_out, parameters};
+use super::{Parameters, connection::replace_answer, parameters};
 use crate::fault::{
     Trigger,
     action::{Action, Next, Staging},
@@ -59,13 +59,7 @@ impl Action for SubjectKilled {
     }
 
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
-        if !live.strike_at(&call) {
-            return next.run(call);
-        }
-        Box::pin(async move {
-            if self.stored {
-                carry_out(call, next).await?;
-            }
+        replace_answer(live, call, next, self.stored, async move {
             live.stage.kill.notify_one();
             // Any answer, even a broken connection, would give it time to react.
             Err(Cut::Silence)
