@@ -81,3 +81,10 @@ pub(crate) fn tls_provider() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
     provider.kx_groups.sort_by_key(|group| group.name() != rustls::NamedGroup::X25519);
     provider.into()
 }
+
+/// The same without P-384, which a server would insist on whatever its client proposed.
+pub(crate) fn server_tls_provider() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
+    let mut provider = std::sync::Arc::unwrap_or_clone(tls_provider());
+    provider.kx_groups.retain(|group| group.name() != rustls::NamedGroup::secp384r1);
+    provider.into()
+}

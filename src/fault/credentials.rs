@@ -16,7 +16,7 @@ use rcgen::{
 use rustls::{RootCertStore, ServerConfig, pki_types::PrivatePkcs8KeyDer, server::WebPkiClientVerifier};
 
 use super::eks::Keys;
-use crate::wire::{BoxError, tls_provider};
+use crate::wire::{BoxError, server_tls_provider};
 
 /// The user that an accepted credential stands for.
 pub const USER: &str = "admin";
@@ -122,12 +122,12 @@ impl Credentials {
         }
         let (certificate, key) = self.sign(params, "kube-apiserver", ExtendedKeyUsagePurpose::ServerAuth)?;
         let verifier = match self.takes_certificates {
-            true => WebPkiClientVerifier::builder_with_provider(self.roots()?, tls_provider())
+            true => WebPkiClientVerifier::builder_with_provider(self.roots()?, server_tls_provider())
                 .allow_unauthenticated()
                 .build()?,
             false => WebPkiClientVerifier::no_client_auth(),
         };
-        let mut config = ServerConfig::builder_with_provider(tls_provider())
+        let mut config = ServerConfig::builder_with_provider(server_tls_provider())
             .with_safe_default_protocol_versions()?
             .with_client_cert_verifier(verifier)
             .with_single_cert(vec![certificate.der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
@@ -139,7 +139,7 @@ impl Credentials {
     pub fn server_for(&self, host: &str) -> Result<Arc<ServerConfig>, BoxError> {
         let params = CertificateParams::new([host.to_owned()])?;
         let (certificate, key) = self.sign(params, host, ExtendedKeyUsagePurpose::ServerAuth)?;
-        let config = ServerConfig::builder_with_provider(tls_provider())
+        let config = ServerConfig::builder_with_provider(server_tls_provider())
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(vec![certificate.der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
