@@ -25,6 +25,7 @@ pub use listener::Listener;
 pub(crate) use naps::Naps;
 use real::Real;
 pub use scratch::Scratch;
+pub(crate) use stand_ins::link_cache;
 use tokio_util::sync::DropGuard;
 pub(crate) use workstation::Workstation;
 

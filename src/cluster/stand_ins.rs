@@ -17,6 +17,7 @@ use tokio::{
     net::unix::pipe,
     task::JoinSet,
 };
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Naps, programs};
 use crate::{
@@ -104,19 +105,36 @@ impl StandIns {
         env::join_paths(folders).map_err(io::Error::other)
     }
 
+    /// Linking all of `/usr/bin` takes far longer than starting a cluster, so the links are kept if the user has a cache.
     fn shadow(&self, folder: &Path, hidden: &[&str]) -> io::Result<PathBuf> {
-        let shadow = self.home.join("path").join(folder.to_string_lossy().replace(['/', ':'], "_"));
-        if !shadow.exists() {
-            fs::create_dir_all(&shadow)?;
-            for entry in fs::read_dir(folder)? {
-                let name = entry?.file_name();
-                if !hidden.iter().any(|hidden| name == *hidden) {
-                    symlink(folder.join(&name), shadow.join(&name))?;
-                }
-            }
-        }
-        Ok(shadow)
+        let name = format!("{:016x}", xxh3_64(format!("{folder:?}{hidden:?}").as_bytes()));
+        let kept = link_cache().and_then(|cache| link_all(folder, cache.join(&name), hidden).ok());
+        kept.map_or_else(|| link_all(folder, self.home.join("path").join(&name), hidden), Ok)
     }
+}
+
+/// Where the links to the programs of the PATH are kept between runs.
+pub fn link_cache() -> Option<PathBuf> {
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+    Some(cache.filter(|cache| cache.is_absolute())?.join("kubesquall/path"))
+}
+
+/// Brings `links` up to date with `folder`. Other runs may be doing the same.
+fn link_all(folder: &Path, links: PathBuf, hidden: &[&str]) -> io::Result<PathBuf> {
+    let (stamp, changed) = (links.with_extension("time"), format!("{:?}", folder.metadata()?.modified()?));
+    if !links.is_dir() || fs::read_to_string(&stamp).ok().as_ref() != Some(&changed) {
+        fs::create_dir_all(&links)?;
+        for entry in fs::read_dir(folder)? {
+            let name = entry?.file_name();
+            let linked =
+                (!hidden.iter().any(|hidden| name == *hidden)).then(|| symlink(folder.join(&name), links.join(&name)));
+            linked
+                .filter(|linked| !linked.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists))
+                .transpose()?;
+        }
+        fs::write(stamp, changed)?;
+    }
+    Ok(links)
 }
 
 async fn answer_calls(

@@ -12,7 +12,7 @@ use super::{
     unconfined::Unconfined,
 };
 use crate::{
-    cluster::{Cluster, Listener, Scratch},
+    cluster::{Cluster, Listener, Scratch, link_cache},
     fault::front::Network,
 };
 
@@ -110,6 +110,9 @@ fn needed(command: &Command) -> Vec<PathBuf> {
     let named = values.filter(|word| word.contains('/')).map(|word| command.folder.join(word));
     let tools = [&*command.words[0], "kubectl", "helm", "flux"].into_iter().filter_map(|name| which::which(name).ok());
     let paths = search_path().into_iter().chain(named).chain(tools).chain(env::current_exe());
+    // The cache may not be there yet, but its folder is.
+    let paths =
+        paths.chain(link_cache().and_then(|cache| cache.ancestors().find(|part| part.exists()).map(Into::into)));
     paths
         .filter_map(|path| Some([path.canonicalize().ok()?, path]))
         .flatten()
