@@ -1,7 +1,5 @@
 //! Times the library, for `scripts/bench`. It prints one JSON object of seconds.
 
-#![expect(clippy::disallowed_methods, reason = "a benchmark goes by the wall clock")]
-
 use std::time::{Duration, Instant};
 
 use futures::{StreamExt, TryStreamExt, future::try_join_all};

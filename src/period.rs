@@ -49,7 +49,7 @@ impl fmt::Display for Period {
             seconds => Duration::from_secs(seconds),
         };
         match shown.as_secs() {
-            1..10 => write!(f, "{}s", shown.as_secs_f64()),
+            1..10 => write!(f, "{}s", shown.as_millis() as f64 / 1e3),
             _ => f.write_str(&humantime::format_duration(shown).to_string().replace(' ', "")),
         }
     }

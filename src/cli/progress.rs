@@ -39,9 +39,8 @@ impl Progress {
         match &event {
             Event::Effect { .. } => return,
             Event::Step { name, state: StepState::Running | StepState::Waiting, .. } => {
-                if !steps.under_way.iter().any(|(known, _)| known == name) {
-                    steps.under_way.push((name.clone(), Instant::now()));
-                }
+                let is_new = !steps.under_way.iter().any(|(known, _)| known == name);
+                steps.under_way.extend(is_new.then(|| (name.clone(), Instant::now())));
             }
             Event::Step { name, state, .. } => {
                 steps.under_way.retain(|(known, _)| known != name);

@@ -164,13 +164,19 @@ impl Admin {
     }
 
     async fn watch_until(&self, selection: &str, done: impl Fn(&[Value]) -> bool) -> Result<(), Error> {
+        let mut last_version = String::new();
         loop {
             let list = self.exchange(Method::GET, selection, "application/json", Bytes::new()).await?;
             let version = text(&list["metadata"]["resourceVersion"]).to_owned();
             if done(&items(list)) {
                 return Ok(());
             }
+            if version == last_version {
+                // A stale list is at once behind its watch, and would be asked for again without end.
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
             self.next_change(selection, &version).await?;
+            last_version = version;
         }
     }
 

@@ -53,7 +53,9 @@ impl Suite {
         let (mut files, mut errors) = (Vec::new(), Vec::new());
         for root in paths {
             let is_visible = |entry: &walkdir::DirEntry| {
-                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+                // As `import` and `init` lay them out.
+                let is_fixtures = entry.file_name() == "fixtures" && entry.path().with_file_name("scenarios").is_dir();
+                entry.depth() == 0 || !(is_fixtures || entry.file_name().as_encoded_bytes().starts_with(b"."))
             };
             for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible)
             {

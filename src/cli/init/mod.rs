@@ -35,7 +35,7 @@ pub struct Init {
     /// The CI system [default: gitlab if there is a .gitlab-ci.yml, or else github]
     #[arg(long)]
     ci: Option<Ci>,
-    /// The git URL that CI installs kubesquall from [default: this version, from crates.io]
+    /// The git URL that CI installs kubesquall from [default: the published crate]
     #[arg(long, value_name = "URL", value_parser = plain_url)]
     git: Option<String>,
 }

@@ -218,8 +218,13 @@ pub(super) fn replace_answer<'a>(
     }
     Box::pin(async move {
         if stored {
-            next.run(call).await?.into_body().collect().await.map_err(|_| Cut::Close)?;
+            carry_out(call, next).await?;
         }
         instead.await
     })
+}
+
+/// Lets the cluster act on a write, and throws its answer away.
+pub(super) async fn carry_out(call: Call, next: Next<'_>) -> Result<(), Cut> {
+    next.run(call).await?.into_body().collect().await.map(drop).map_err(|_| Cut::Close)
 }
