@@ -201,7 +201,12 @@ impl Step {
                 }
                 None => {
                     let summary = format!("the cluster does not serve {described}");
-                    for_crd.pause(Problem::passing(Cause::CrdNotEstablished, summary)).await?
+                    // No CRD can bring a kind of Kubernetes' own groups.
+                    let problem = match !group.is_empty() && is_built_in(&format!("{group}/v1")) {
+                        true => Problem::doubtful(Cause::ApiRemoved, summary),
+                        false => Problem::passing(Cause::CrdNotEstablished, summary),
+                    };
+                    for_crd.pause(problem).await?
                 }
             }
             catalogue = self.catalogue_newer_than(Some(&catalogue)).await?;

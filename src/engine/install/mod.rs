@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
 
-pub use self::{backends::Unserved, registrations::orphaned_by};
+pub use self::{backends::Unserved, definitions::establish, registrations::orphaned_by};
 use super::{
     api::{
         Address, Applied, Catalogue, Propagation, Resource,
@@ -90,7 +90,7 @@ impl<'a> Install<'a> {
             let batch: Vec<&Placed> = placed.iter().filter(|(of, _)| *of == stage).map(|(_, placed)| placed).collect();
             match stage {
                 _ if batch.is_empty() => {}
-                Stage::Definitions => definitions::establish(self.step, self.write_all(&batch).await?).await?,
+                Stage::Definitions => establish(self.step, self.write_all(&batch).await?).await?,
                 Stage::Registrations => self.register(batch, watcher).await?,
                 _ => {
                     if self.wait && stage == Stage::Workloads {

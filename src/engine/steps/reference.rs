@@ -67,7 +67,15 @@ impl Reference {
     }
 
     fn group(&self) -> &str {
-        self.kind.split_once('.').map_or("", |(_, group)| group)
+        if let Some((_, group)) = self.kind.split_once('.') {
+            return group;
+        }
+        // Workloads are named without their groups, which a cluster that lacks them cannot supply.
+        match self.kind.to_lowercase().trim_end_matches('s') {
+            "deployment" | "statefulset" | "daemonset" | "replicaset" => "apps",
+            "job" | "cronjob" => "batch",
+            _ => "",
+        }
     }
 
     fn nearest_kind(&self, catalogue: &Catalogue) -> Option<String> {

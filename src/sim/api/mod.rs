@@ -170,6 +170,10 @@ fn unreachable_backend(world: &World, Call { info, kind, .. }: &Call) -> Status 
     let name = parts[usize::from(parts.len() == 3)];
     let holder = if kind.stored == *SERVICES { ENDPOINTS } else { &kind.stored };
     match (world.store.get(holder, &info.namespace, name), &*info.resource, &*info.subresource) {
+        // A real API server is its own Service's endpoint.
+        (None, "services", _) if info.namespace == "default" && name == "kubernetes" => {
+            Status::not_modelled("services/proxy")
+        }
         (None, ..) => Status::not_found(&kind.resource, name),
         (Some(pod), "pods", "attach") if pod["spec"]["nodeName"].is_null() => {
             Status::bad_request(format!("pod {name} does not have a host assigned"))

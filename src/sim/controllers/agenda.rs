@@ -93,6 +93,16 @@ impl Agenda {
         }
     }
 
+    /// Drops what the other tasks wait for, and says how many subscriptions are left.
+    pub fn retain(&mut self, matters: impl Fn(&Task) -> bool) -> usize {
+        self.held.retain(|task, _| matters(task));
+        self.waiting.retain(|_, tasks| {
+            tasks.retain(&matters);
+            !tasks.is_empty()
+        });
+        self.waiting.values().map(BTreeSet::len).sum()
+    }
+
     /// Queues the tasks whose time has come.
     pub fn release(&mut self, now: Duration) {
         while self.timers.first().is_some_and(|(due, _)| *due <= now) {
@@ -142,6 +152,17 @@ mod tests {
         assert_eq!(drain(&mut agenda), ["b", "a", "c"]);
         agenda.publish(&Topic::Room);
         assert_eq!(agenda.next_due(), None);
+    }
+
+    #[test]
+    fn a_task_that_no_longer_matters_is_not_woken() {
+        let mut agenda = Agenda::default();
+        ["gone", "there"].into_iter().for_each(|name| agenda.subscribe(Topic::Room, task(name)));
+        agenda.subscribe(Topic::Rights, task("gone"));
+        assert_eq!(agenda.retain(|task| task.key.name == "there"), 1);
+        assert_eq!(agenda.waiting.len(), 1);
+        agenda.publish(&Topic::Room);
+        assert_eq!(drain(&mut agenda), ["there"]);
     }
 
     #[test]

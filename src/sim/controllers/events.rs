@@ -13,7 +13,7 @@ use crate::sim::{
     json::{Json, Str, format_str, json},
     resource::{EVENTS, Key},
     status::Result,
-    store::Change,
+    store::{Change, Store},
 };
 
 const KUBELET: &str = "kubelet";
@@ -67,6 +67,12 @@ impl Events {
 
     pub fn forget(&mut self, uid: &str) {
         self.told.remove(uid);
+    }
+
+    /// Stops minding the events that have been removed, and says how many writes are still to expire.
+    pub fn sweep(&mut self, store: &Store) -> usize {
+        self.expiry.retain(|(_, key, _)| store.find(key).is_some());
+        self.expiry.len()
     }
 }
 

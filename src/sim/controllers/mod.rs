@@ -48,7 +48,7 @@ use strum::IntoEnumIterator;
 
 use super::{
     json::Json,
-    resource::{Key, NODES},
+    resource::{Key, NAMESPACES, NODES},
     status::Result,
     world::World,
 };
@@ -155,6 +155,9 @@ impl Controller {
 /// Controllers that undo each other's work would otherwise hold the clock still for ever.
 const ROUNDS_AT_ONE_MOMENT: usize = 1000;
 
+/// The fewest writes between two sweeps for what removed objects have left behind.
+const SWEEP_EVERY: usize = 10_000;
+
 #[derive(Default)]
 pub struct Controllers {
     agenda: Agenda,
@@ -165,6 +168,8 @@ pub struct Controllers {
     /// How often in a row each task has failed.
     failures: BTreeMap<Task, u32>,
     calls: Calls,
+    /// The revision at which the next sweep is due.
+    next_sweep: u64,
 }
 
 impl Controllers {
@@ -183,6 +188,9 @@ impl Controllers {
     /// Does all the work that is due.
     pub fn settle(&mut self, world: &mut World) {
         self.observe(world);
+        if world.store.revision() >= self.next_sweep {
+            self.sweep(world);
+        }
         // Timers that fall due meanwhile wait for the next call, so that clients get their turn on the wall clock.
         self.agenda.release(world.clock.elapsed());
         for _ in 0..ROUNDS_AT_ONE_MOMENT {
@@ -222,6 +230,18 @@ impl Controllers {
             self.agenda.push(Task { controller: Controller::Node, key: Key::new(NODES, "", name) });
             self.agenda.publish(&Topic::Machine(name.into()));
         }
+    }
+
+    /// Forgets what is kept for removed objects. Sweeps grow rarer as they grow longer, so each write pays the same.
+    fn sweep(&mut self, world: &mut World) {
+        let store = &world.store;
+        let is_open = |namespace: &str| namespace.is_empty() || store.get(NAMESPACES, "", namespace).is_some();
+        let matters = |task: &Task| {
+            store.find(&task.key).is_some() || task.controller.sees_absence() && is_open(&task.key.namespace)
+        };
+        let left = self.agenda.retain(matters) + self.memory.events.sweep(store);
+        world.runtime.started_accounts.retain(|(namespace, _)| is_open(namespace));
+        self.next_sweep = store.revision() + left.max(SWEEP_EVERY) as u64;
     }
 
     fn observe(&mut self, world: &mut World) {

@@ -198,16 +198,20 @@ behaviours:
     - GET /apis/apiregistration.k8s.io/
     - GET /apis/apiregistration.k8s.io/v1
   aggregated-discovery:
-    - {GET /api: , accept: "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"}
-    - GET /apis:
-      accept: "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
-    - GET /apis
-    - {GET /api: , accept: "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json"}
+    alone: true
+    steps:
+      - {GET /api: , accept: "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"}
+      - GET /apis:
+        accept: "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+      - GET /apis
+      - {GET /api: , accept: "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json"}
   openapi:
-    - GET /openapi/v3
-    - GET /openapi/v3/apis/coordination.k8s.io/v1
-    - GET /openapi/v3/apis/absent.example.test/v1
-    - GET /openapi/v2
+    alone: true
+    steps:
+      - GET /openapi/v3
+      - GET /openapi/v3/apis/coordination.k8s.io/v1
+      - GET /openapi/v3/apis/absent.example.test/v1
+      - GET /openapi/v2
   first-objects:
     - GET /api/v1/namespaces/kube-public
     - GET /api/v1/namespaces/default/services/kubernetes

@@ -1,6 +1,7 @@
 //! `helm`: a chart's release, made by the real helm. The engine reads helm's records itself, to know when there is
 //! nothing to do, what a killed run has left, and which hook is holding helm up.
 
+mod definitions;
 mod release;
 
 use std::{collections::BTreeSet, path::PathBuf, time::Duration};
@@ -221,9 +222,10 @@ impl<'a> Release<'a> {
 
     async fn upgrade(&self, records: &[Record], order: &Order) -> Result {
         self.clear_the_way(records).await?;
+        let helm = self.helm("install or upgrade", order.arguments.clone(), order.values.clone());
         let ran = tokio::select! {
             biased;
-            ran = self.helm("install or upgrade", order.arguments.clone(), order.values.clone()) => ran,
+            ran = definitions::tending(self.step, helm) => ran,
             problem = self.guard_hooks() => return Err(problem),
         };
         let Err(problem) = ran else { return Ok(()) };
