@@ -519,6 +519,7 @@ rules:
   says: certificate signed by unknown authority | certificate_verify_failed | unknownissuer | pkix path building failed
 - {cause: tls-handshake-timeout, says: tls handshake timeout, and: $api}
 - cause: throttled
+  class: passing
   says: |
     the server has received too many requests | too many requests, please try again later | server (toomanyrequests)
     reason: "toomanyrequests" | "reason":"toomanyrequests" | (reason: toomanyrequests)
@@ -555,6 +556,7 @@ rules:
   and: $api
   ask: $ask-connection
 - cause: server-error
+  class: passing
   says: |
     an error on the server ( … has prevented the request from succeeding
     the server is currently unable to handle the request | the server was unable to return a response in the time allotted

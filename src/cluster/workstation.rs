@@ -40,7 +40,7 @@ pub struct Workstation {
     layer: Arc<Layer>,
     kubeconfig: Kubeconfig,
     disk: Disk,
-    loopback: Loopback,
+    loopback: Arc<Loopback>,
     /// How many effects its subjects have begun.
     effects: AtomicU32,
     rng: Mutex<fastrand::Rng>,
@@ -119,7 +119,11 @@ impl Host for Workstation {
                 Installed::Reply(reply) => {
                     Ok(Output { code: Some(reply.code), stdout: reply.stdout.into(), stderr: reply.stderr.into() })
                 }
-                Installed::Simulated(_) => Ok(Process { program, host: self, cluster: &self.cluster }.run(&name).await),
+                Installed::Simulated(_) => {
+                    Ok(Process { program, host: self, cluster: &self.cluster, loopback: &self.loopback }
+                        .run(&name)
+                        .await)
+                }
             }
         })
     }

@@ -6,6 +6,7 @@ use tokio::time::{Instant, sleep};
 use tracing::Span;
 
 use super::{
+    Policy,
     problem::{Problem, Result},
     step::Step,
 };
@@ -44,6 +45,11 @@ fn attempt_span(number: u32) -> Span {
     tracing::debug_span!("attempt", number, failed = tracing::field::Empty)
 }
 
+/// It grows each time that it is missed, so that a slow server is heard in the end.
+pub fn answer_timeout(policy: &Policy, missed: u32) -> Duration {
+    policy.answer_timeout.0 * (3 + missed) / 3
+}
+
 impl<'a> Retries<'a> {
     pub fn new(step: &'a Step) -> Self {
         Self::within(step, step.policy().retry_limit.0)
@@ -64,9 +70,9 @@ impl<'a> Retries<'a> {
         }
     }
 
-    /// How long the next attempt may wait for its answer. It grows, so that a slow server is heard in the end.
+    /// How long the next attempt may wait for its answer.
     pub fn answer_timeout(&self) -> Duration {
-        self.step.policy().answer_timeout.0 * (3 + self.unanswered) / 3
+        answer_timeout(self.step.policy(), self.unanswered)
     }
 
     /// Waits until the next attempt is due, or gives the problem back if there is to be none.

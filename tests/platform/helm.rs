@@ -2,6 +2,7 @@
 
 use std::process::{Command, Stdio};
 
+use rstest::rstest;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -39,6 +40,59 @@ fn a_hook_that_can_never_start_is_named_long_before_helms_timeout() {
 #[test]
 fn reads_that_lag_hold_up_neither_helm_nor_the_step() {
     passing(&format!("{PLAN}faults: [stale-read]\nexpect: {{present: configmap/shop}}"));
+}
+
+#[rstest]
+#[case::before_any_record("reply-lost: {then: hangs, times: 1, match: {kind: Namespace}}")]
+#[case::in_the_middle("reply-lost: {then: hangs, times: 1, match: {kind: ConfigMap}}")]
+#[case::of_a_hook("watch-silent: {times: 1, match: {kind: Job}}")]
+fn helm_is_not_left_waiting_for_an_answer(#[case] fault: &str) {
+    passing(&format!("{PLAN}faults: [{fault}]\nexpect: {{present: configmap/shop, within: 1m}}"));
+}
+
+#[test]
+fn a_server_that_never_answers_helm_is_named() {
+    let fault = "reply-lost: {then: hangs, until: never, match: {kind: ConfigMap}}";
+    passing(&format!("{PLAN}faults: [{fault}]\nexpect: {{cause: connection-timeout, says: gave no answer}}"));
+}
+
+/// Runs `bootstrap` on a simulated cluster.
+fn served(bootstrap: &Command, home: &TempDir, faults: &[&str]) -> (bool, String) {
+    let mut serve = Command::new(bootstrap.get_program());
+    serve.arg("serve").args(faults.iter().map(|fault| format!("--fault={fault}"))).env("HOME", home.path());
+    outcome(serve.arg("--").arg(bootstrap.get_program()).args(bootstrap.get_args()))
+}
+
+#[rstest]
+#[case::a_write("reply-lost: {then: hangs, times: 1, match: {kind: ConfigMap}}", "gave no answer")]
+#[case::a_watch("watch-silent: {times: 1, match: {kind: Job}}", "")]
+#[case::an_error("server-error: {times: 1, match: {kind: ConfigMap, verb: patch}}", "server-error")]
+#[ignore = "needs helm"]
+fn real_helm_gets_past_a_fault(#[case] fault: &str, #[case] says: &str) {
+    let home = TempDir::new().unwrap();
+    let (succeeded, said) = served(&bootstrap(fixture("release.yaml"), home.path(), &[]), &home, &[fault]);
+    assert!(succeeded && said.contains(says), "{said}");
+    assert!(!home.path().join(".kube").exists(), "helm has left a cache");
+}
+
+#[test]
+#[ignore = "needs curl and jq"]
+fn helms_port_answers_only_to_the_password_and_never_shows_it() {
+    let home = TempDir::new().unwrap();
+    let (plan, helm) = (home.path().join("plan.yaml"), home.path().join("helm"));
+    let script = r#"#!/bin/sh
+        server=$(jq -r '.clusters[0].cluster.server' "$KUBECONFIG")
+        for base in "$server" "${server%/*}" "${server%?}"; do
+          codes="$codes $(curl -s --noproxy '*' -o /dev/null -w '%{http_code}' "$base/api/v1")"
+        done
+        echo "Error:$codes with ${server##*/}; cannot be imported into the current release" >&2
+        exit 1"#;
+    std::fs::write(&helm, script).unwrap();
+    std::fs::set_permissions(&helm, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    let step = json!({"name": "release", "helm": {"release": "shop", "chart": fixture("chart"), "program": helm}});
+    std::fs::write(&plan, json!({"steps": [step]}).to_string()).unwrap();
+    let (_, said) = served(&bootstrap(plan, home.path(), &[]), &home, &[]);
+    assert!(said.contains("Error: 200 000 000 with [redacted];"), "{said}");
 }
 
 #[test]

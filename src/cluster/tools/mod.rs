@@ -3,7 +3,7 @@
 mod git;
 mod tofu;
 
-use std::{io, path::PathBuf, time::Duration};
+use std::{io, path::PathBuf, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use http::{Request, Response, header};
@@ -14,7 +14,7 @@ use rustix::io::Errno;
 use tokio::time::timeout;
 use url::{Position, Url};
 
-use super::Cluster;
+use super::{Cluster, loopback::Loopback};
 use crate::{
     host::{Host, Output, Program},
     trace::Event,
@@ -30,6 +30,8 @@ pub struct Process<'a> {
     /// The machine that it runs on.
     pub host: &'a dyn Host,
     pub cluster: &'a Cluster,
+    /// That machine's own ports.
+    pub loopback: &'a Arc<Loopback>,
 }
 
 /// An exit code other than 0, and what came with it.

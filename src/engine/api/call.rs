@@ -140,8 +140,7 @@ impl Step {
             .method(&call.method)
             .uri(&call.path)
             .header(header::USER_AGENT, format!("{USER_AGENT}{STEP_MARK}{}", self.name()))
-            .header(header::ACCEPT, call.accept)
-            .extension(AnswerTimeout(deadline));
+            .header(header::ACCEPT, call.accept);
         for (name, value) in &call.headers {
             request = request.header(name, value);
         }
@@ -151,10 +150,7 @@ impl Step {
         let request = request.body(call.body.as_ref().map_or_else(Body::empty, |(_, body)| body.clone().into()));
         let request = request
             .map_err(|_| Problem::lasting(Cause::InvalidObject, format!("`{}` is not a valid API path", call.path)))?;
-        let response = self.run.client.send(request).await.map_err(|error| match error {
-            kube::Error::Service(error) if error.is::<Problem>() => *error.downcast().expect("its type was checked"),
-            other => Problem::lasting(Cause::Unknown, other.to_string()),
-        })?;
+        let response = self.send(request, deadline).await?;
         let code = response.status();
         if code.is_success() || call.expected == Some(code) {
             return Ok(response);
@@ -163,6 +159,15 @@ impl Step {
             response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
         let body = self.read_all(response.into_body(), deadline).await?;
         Err(Problem { retry_after, ..call.refusal(code, &body) })
+    }
+
+    /// Sends a request once, and gives the head of whatever answer comes.
+    pub(super) async fn send(&self, mut request: Request<Body>, deadline: Duration) -> Result<Response<Body>> {
+        request.extensions_mut().insert(AnswerTimeout(deadline));
+        self.run.client.send(request).await.map_err(|error| match error {
+            kube::Error::Service(error) if error.is::<Problem>() => *error.downcast().expect("its type was checked"),
+            other => Problem::lasting(Cause::Unknown, other.to_string()),
+        })
     }
 
     async fn read_all(&self, mut body: Body, deadline: Duration) -> Result<Bytes> {

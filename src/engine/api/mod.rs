@@ -4,6 +4,7 @@ mod call;
 mod discovery;
 mod forward;
 mod live;
+mod relay;
 pub mod resource;
 mod watch;
 
@@ -17,6 +18,7 @@ use self::call::{Answer, Call, JSON};
 pub use self::{
     discovery::Catalogue,
     live::{List, Live, Writer, second_of},
+    relay::Relay,
     resource::{Address, Resource},
     watch::{Change, Collection},
 };

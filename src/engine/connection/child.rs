@@ -23,6 +23,7 @@ use super::{
 use crate::{
     cause::Cause,
     engine::{
+        api::Relay,
         problem::{Problem, Result},
         retry::Retries,
         step::Step,
@@ -40,7 +41,7 @@ const CHECK_EVERY: Duration = Duration::from_secs(20);
 /// A child's way to the cluster. Its files go when it is dropped.
 pub struct ChildEnvironment {
     files: Arc<ChildFiles>,
-    _renewing: DropGuard,
+    _renewing: Option<DropGuard>,
 }
 
 struct ChildFiles {
@@ -51,6 +52,11 @@ struct ChildFiles {
 }
 
 impl ChildEnvironment {
+    /// For client-go's cache of discovery, which it would otherwise keep for each relay in the user's home.
+    pub fn cache_variable(&self) -> (String, String) {
+        ("KUBECACHEDIR".into(), self.files.folder.join("cache").display().to_string())
+    }
+
     /// `KUBECONFIG`, and the name under which Terraform's providers look for it.
     pub fn variables(&self) -> Vec<(String, String)> {
         let path = self.files.folder.join("kubeconfig").display().to_string();
@@ -88,12 +94,25 @@ impl Step {
         if is_needed { self.write_for_child().await.map(Some) } else { Ok(None) }
     }
 
-    async fn write_for_child(&self) -> Result<ChildEnvironment> {
+    /// Waits for the cluster, and leads a child tool there through `relay`. It gets no credential of the cluster's.
+    pub async fn relayed_environment(&self, relay: &Relay) -> Result<ChildEnvironment> {
+        self.cluster_id().await?;
+        let files = self.child_files();
+        let config = one_context(json!({"server": relay.url()}), json!({}), &self.namespace()).to_string();
+        let written = files.host.write_private(&files.folder.join("kubeconfig"), config.as_bytes());
+        written.map_err(|error| files.unwritable(error))?;
+        Ok(ChildEnvironment { files, _renewing: None })
+    }
+
+    fn child_files(&self) -> Arc<ChildFiles> {
         let number = self.run.children.fetch_add(1, Ordering::Relaxed);
         let folder = self.state().join(CHILDREN).join(number.to_string());
-        let files = Arc::new(ChildFiles { host: self.run.host.clone(), folder, is_removed: Mutex::new(false) });
-        let stop = CancellationToken::new();
-        let environment = ChildEnvironment { files: files.clone(), _renewing: stop.clone().drop_guard() };
+        Arc::new(ChildFiles { host: self.run.host.clone(), folder, is_removed: Mutex::new(false) })
+    }
+
+    async fn write_for_child(&self) -> Result<ChildEnvironment> {
+        let (files, stop) = (self.child_files(), CancellationToken::new());
+        let environment = ChildEnvironment { files: files.clone(), _renewing: Some(stop.clone().drop_guard()) };
         let mut retries = Retries::new(self);
         while let Err(problem) = renew(self, &files).await {
             retries.pause(problem).await?;
@@ -114,13 +133,15 @@ impl Step {
 
 async fn renew(step: &Step, files: &ChildFiles) -> Result {
     let (session, identity) = step.run.connection.identity(MARGIN, None).await?;
-    files.write(&session.settings, &identity.credential).map_err(|error| {
-        let summary = format!("cannot write a kubeconfig in {}: {error}", files.folder.display());
-        Problem::lasting(Cause::JournalUnusable, summary)
-    })
+    files.write(&session.settings, &identity.credential).map_err(|error| files.unwritable(error))
 }
 
 impl ChildFiles {
+    fn unwritable(&self, error: io::Error) -> Problem {
+        let summary = format!("cannot write a kubeconfig in {}: {error}", self.folder.display());
+        Problem::lasting(Cause::JournalUnusable, summary)
+    }
+
     fn write(&self, settings: &Settings, credential: &Credential) -> io::Result<()> {
         let is_removed = self.is_removed.lock();
         let authorization = credential.authorization.as_ref().map_or("", |value| value.expose_secret());
@@ -174,6 +195,10 @@ fn kubeconfig(settings: &Settings, credential: &Credential, authorization: &str,
             }
         }
     }
+    one_context(cluster, user, namespace)
+}
+
+fn one_context(cluster: Value, user: Value, namespace: &str) -> Value {
     let name = "kubesquall";
     json!({
         "apiVersion": "v1", "kind": "Config", "current-context": name,

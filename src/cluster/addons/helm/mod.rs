@@ -2,52 +2,22 @@
 
 mod chart;
 mod release;
+mod remote;
 
-use std::{collections::BTreeMap, io, path::Path, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, path::Path, time::Duration};
 
-use futures::future::BoxFuture;
-use http::{HeaderValue, header};
-use http_body_util::BodyExt;
 use serde_json::{Value, json};
 
-use self::release::Release;
+use self::{release::Release, remote::connect};
 use crate::{
     cluster::tools::{Failure, Process},
-    fault::{admin::Admin, target::Server},
     input::Source,
-    wire::{BoxError, Request, Response},
 };
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(300);
 
 const KNOWN_FLAGS: &str =
     "install create-namespace reset-values values labels namespace timeout ignore-not-found wait version";
-
-/// The cluster, by way of the fault layer.
-struct Remote {
-    client: kube::Client,
-    /// None where the kubeconfig has a certificate.
-    authorization: Option<HeaderValue>,
-}
-
-impl Server for Remote {
-    fn answer(&self, mut request: Request) -> BoxFuture<'_, io::Result<Response>> {
-        request.headers_mut().insert(header::USER_AGENT, HeaderValue::from_static("Helm/4.2"));
-        request.headers_mut().extend(self.authorization.clone().map(|value| (header::AUTHORIZATION, value)));
-        Box::pin(async move {
-            let response = self.client.send(request.map(Into::into)).await.map_err(|error| {
-                let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-                let is_refused = causes.any(|cause| cause.to_string().contains("refused"));
-                io::Error::other(if is_refused {
-                    "connect: connection refused"
-                } else {
-                    "read: connection reset by peer"
-                })
-            })?;
-            Ok(response.map(|body| body.map_err(BoxError::from).boxed_unsync()))
-        })
-    }
-}
 
 pub async fn run(process: &Process<'_>) -> Result<(), Failure> {
     let (mut words, mut flags) = (Vec::new(), Vec::new());
@@ -118,21 +88,4 @@ fn render(
         json_patch::merge(&mut values, &chart::values_in(source, &text)?);
     }
     chart::render(&files, release, &values)
-}
-
-fn connect(process: &Process<'_>) -> Result<Admin, Failure> {
-    let unreachable =
-        |_| fail("kubernetes cluster unreachable: invalid configuration: no configuration has been provided");
-    let path = process.path(&process.variable("KUBECONFIG").unwrap_or_default());
-    let config =
-        read(process, &path).and_then(|text| chart::values_in("the kubeconfig", &text)).map_err(unreachable)?;
-    let user = &config["users"][0]["user"];
-    if !user["exec"].is_null() {
-        return Err(process.gap("helm with a credential plugin"));
-    }
-    let in_file =
-        user["tokenFile"].as_str().map(|file| read(process, Path::new(file))).transpose().map_err(unreachable)?;
-    let token = in_file.as_deref().or(user["token"].as_str());
-    let authorization = token.and_then(|token| format!("Bearer {}", token.trim()).try_into().ok());
-    Ok(Admin::new(Arc::new(Remote { client: process.cluster.client(), authorization })))
 }

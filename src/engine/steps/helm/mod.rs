@@ -21,7 +21,7 @@ use super::{Action, Loaded};
 use crate::{
     cause::{Cause, Class, recognise},
     engine::{
-        api::{Address, Applied, Change, Propagation},
+        api::{Address, Applied, Change, Propagation, Relay},
         json::{descendants, edit_strings},
         outside::tool,
         plan::Loader,
@@ -117,6 +117,8 @@ struct Release<'a> {
     step: &'a Step,
     name: String,
     namespace: String,
+    /// Helm sets no deadline on its requests, and would wait for ever for an answer that was lost.
+    relay: Relay,
 }
 
 /// What helm is to be given.
@@ -130,7 +132,7 @@ impl<'a> Release<'a> {
     async fn new(spec: &'a Spec, step: &'a Step) -> Result<Self> {
         // The default namespace is known only once the cluster has been reached.
         step.catalogue().await?;
-        Ok(Self { spec, step, name: step.fill(&spec.release), namespace: step.namespace() })
+        Ok(Self { spec, step, name: step.fill(&spec.release), namespace: step.namespace(), relay: step.relay().await? })
     }
 
     /// Runs helm until the release is as wanted, and gives what must be waited for.
@@ -302,22 +304,26 @@ impl<'a> Release<'a> {
         let flags =
             [format!("--namespace={}", self.namespace), format!("--timeout={}s", step.timeout().as_secs().max(1))];
         args.splice(1..1, flags);
-        let access = step.child_environment().await?;
+        let access = step.relayed_environment(&self.relay).await?;
         let mut program = Program { args, stdin, ..Program::default() };
         program.command = if step.fill(name).contains('/') { step.path(name) } else { step.fill(name).into() };
-        program.env.extend(access.variables());
+        program.env.extend(access.variables().into_iter().chain([access.cache_variable()]));
         // The engine reads the records, so they must be where it looks.
         program.env.push(("HELM_DRIVER".into(), "secret".into()));
         let running = async { tool::failure(&tool::run(step, &program).await?).map_or(Ok(()), Err) };
         let ran = step.effect(format!("{verb} the release {}", self.name), running).await;
-        ran.map_err(|problem| match (problem.cause, recognise(&problem.evidence.join("\n"))) {
+        ran.map_err(|problem| self.relay.explain(&problem).unwrap_or_else(|| self.diagnose(problem, name)))
+    }
+
+    fn diagnose(&self, problem: Problem, program: &str) -> Problem {
+        match (problem.cause, recognise(&problem.evidence.join("\n"))) {
             _ if tool::mentions(&problem, &["cannot be imported into the current release"]) => {
                 Problem { cause: Cause::Leftover, class: Class::Lasting, ..problem }
                     .advising("Remove the object that helm names, which someone else made, and run again.")
             }
             (Cause::ToolFails, Some((cause, class))) => Problem { cause, class, ..problem },
-            (Cause::ToolMissing, _) => problem.about(format!("program `{}`", step.fill(name))),
+            (Cause::ToolMissing, _) => problem.about(format!("program `{}`", self.step.fill(program))),
             _ => problem,
-        })
+        }
     }
 }
