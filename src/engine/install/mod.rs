@@ -9,8 +9,9 @@ mod registrations;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, TryStreamExt, future::try_join, stream};
 use parking_lot::Mutex;
+use tokio::sync::Semaphore;
 
 pub use self::{backends::Unserved, definitions::establish, registrations::orphaned_by};
 use super::{
@@ -37,6 +38,8 @@ pub struct Install<'a> {
     /// The registrations that were not there before.
     made: Mutex<BTreeSet<Address>>,
     unserved: Mutex<Vec<Unserved>>,
+    /// One for each write that may be in flight.
+    slots: Semaphore,
 }
 
 /// An object and its address, which is not known while its kind is not served.
@@ -45,7 +48,8 @@ type Placed = (Object, Option<Address>);
 impl<'a> Install<'a> {
     pub fn new(step: &'a Step, wait: bool, fallbacks: BTreeMap<String, String>) -> Self {
         let fallbacks = if step.policy().fallback_images { fallbacks } else { BTreeMap::new() };
-        Self { step, wait, fallbacks, abandoned: BTreeSet::new(), made: Mutex::default(), unserved: Mutex::default() }
+        let (abandoned, made, unserved) = Default::default();
+        Self { step, wait, fallbacks, abandoned, made, unserved, slots: Semaphore::new(step.concurrency()) }
     }
 
     pub async fn run(mut self, mut objects: Vec<Object>) -> Result {
@@ -67,7 +71,13 @@ impl<'a> Install<'a> {
         let placed = self.place(objects, &catalogue)?;
         let mut watcher = Watcher::new(self.step);
         if self.step.policy().ordering {
-            self.write_in_stages(&placed, &mut watcher).await?;
+            // A large CRD takes the server longer than all the rest.
+            let set_apart = !self.needs_crds(&placed);
+            let (crds, rest): (Vec<_>, Vec<_>) = placed
+                .into_iter()
+                .partition(|(_, (object, _))| set_apart && object.built_in_kind() == "CustomResourceDefinition");
+            let crds: Vec<&Placed> = crds.iter().map(|(_, placed)| placed).collect();
+            try_join(self.write_all(&crds), self.write_in_stages(&rest, &mut watcher)).await?;
         } else {
             for (_, one) in &placed {
                 let targets = self.write_all(&[one]).await?;
@@ -83,6 +93,11 @@ impl<'a> Install<'a> {
             })
             .await?;
         self.await_backends().await
+    }
+
+    /// Whether anything in this run may rely on the step's CRDs being established.
+    fn needs_crds(&self, placed: &[(Stage, Placed)]) -> bool {
+        self.wait || self.step.run.plan.0.steps.len() > 1 || placed.iter().any(|(stage, _)| *stage == Stage::Custom)
     }
 
     async fn write_in_stages(&self, placed: &[(Stage, Placed)], watcher: &mut Watcher<'_>) -> Result {
@@ -164,6 +179,7 @@ impl<'a> Install<'a> {
     }
 
     async fn write_one(&self, index: usize, (object, address): &Placed) -> Result<(usize, Option<Target>)> {
+        let _slot = self.slots.acquire().await;
         let address = match address {
             Some(address) => address.clone(),
             None => self.step.await_address(object).await?,
