@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs::{self, DirBuilder, File, Permissions},
-    io::{self, Read, Write},
+    io::{self, Write},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
     process::Stdio,
@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use tokio::{io::AsyncWriteExt, net::TcpStream, process::Command};
 
 use super::{Connections, Host, Lock, Output, Program};
-use crate::{input::SIZE_LIMIT, trace::Event, wire::Socket};
+use crate::{input, trace::Event, wire::Socket};
 
 /// The machine that this process runs on: the [`Host`] of production.
 pub struct System {
@@ -94,10 +94,8 @@ impl Host for System {
         if let Some(content) = piped.get(path) {
             return Ok(content.clone());
         }
-        let (file, mut content) = (File::open(path)?, Vec::new());
-        if (&file).take(SIZE_LIMIT as u64 + 1).read_to_end(&mut content)? > SIZE_LIMIT {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
+        let file = input::open(path)?;
+        let content = input::read_all(&file)?;
         if !file.metadata()?.is_file() {
             piped.insert(path.to_owned(), content.clone());
         }

@@ -10,6 +10,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
 
+pub(crate) use self::text::{open, read_all, unreadable};
 pub use self::{
     error::InputError,
     shorthand::{OneOrMany, Shorthand},
@@ -30,7 +31,13 @@ pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, InputError
 impl Source {
     /// Reads it as YAML or JSON. Keep the source to raise later errors with [`Source::error_at`].
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
-        let options = serde_saphyr::options! { legacy_octal_numbers: true, with_snippet: false, emit_comments: false };
+        let options = serde_saphyr::options! {
+            legacy_octal_numbers: true,
+            with_snippet: false,
+            emit_comments: false,
+            // One anchor may well be used a hundred times. What aliases copy has a limit of its own.
+            budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
+        };
         serde_saphyr::from_str_with_options(self.text(), options).map_err(|error| self.explain(&error))
     }
 
@@ -140,6 +147,12 @@ mod tests {
     fn a_secret_value_is_not_quoted(#[case] text: &str) {
         let message = parse::<File>(text, "f").unwrap_err().to_string();
         assert!(!message.contains("hunter2"), "{message}");
+    }
+
+    #[test]
+    fn one_anchor_may_be_used_often() {
+        let text = format!("names: [&first a{}]", ", *first".repeat(500));
+        assert_eq!(parse::<File>(&text, "f").unwrap().names.len(), 501);
     }
 
     #[test]

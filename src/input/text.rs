@@ -1,6 +1,11 @@
 //! The text of an input, however it was saved.
 
-use std::{fs::File, io::Read, path::Path, sync::Arc};
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    sync::Arc,
+};
 
 use super::InputError;
 
@@ -11,6 +16,29 @@ const SNIPPET_WIDTH: usize = 160;
 
 /// Keys below which a value may be a secret.
 const SECRET_KEYS: [&str; 3] = ["data", "stringData", "inputs"];
+
+/// Opens a file, unless it is known to be larger than the limit.
+pub(crate) fn open(path: &Path) -> io::Result<File> {
+    let file = File::open(path)?;
+    within_limit(file.metadata()?.len()).map(|()| file)
+}
+
+/// Reads to the end, unless that lies past the limit.
+pub(crate) fn read_all(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    within_limit(reader.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)? as u64).map(|()| bytes)
+}
+
+fn within_limit(size: u64) -> io::Result<()> {
+    if size <= SIZE_LIMIT as u64 {
+        return Ok(());
+    }
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", SIZE_LIMIT >> 20)))
+}
+
+pub(crate) fn unreadable(name: &str, error: io::Error) -> InputError {
+    InputError::new(name, format!("cannot be read: {error}"))
+}
 
 /// A text and its name. Clones share the text.
 #[derive(Clone)]
@@ -28,20 +56,13 @@ impl Source {
     /// Reads a file.
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let name = path.display().to_string();
-        let file = File::open(path).map_err(|error| InputError::new(&name, format!("cannot be read: {error}")))?;
+        let file = open(path).map_err(|error| unreadable(&name, error))?;
         Self::from_reader(&name, file)
     }
 
     /// Reads a stream to its end.
     pub fn from_reader(name: &str, reader: impl Read) -> Result<Self, InputError> {
-        let mut bytes = Vec::new();
-        let read = reader.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes);
-        match read.map_err(|error| InputError::new(name, format!("cannot be read: {error}")))? {
-            size if size > SIZE_LIMIT => {
-                Err(InputError::new(name, format!("is larger than the limit of {} MiB", SIZE_LIMIT >> 20)))
-            }
-            _ => Self::from_bytes(name, bytes),
-        }
+        Self::from_bytes(name, read_all(reader).map_err(|error| unreadable(name, error))?)
     }
 
     /// Decodes a file's contents.

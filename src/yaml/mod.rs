@@ -42,9 +42,11 @@ pub fn documents(text: &str) -> Result<Vec<Document>, Error> {
     if !text.trim_start().starts_with('{') {
         return Reader::new(text).documents();
     }
-    // A YAML flow mapping starts with a brace too. If neither reading works, the one that got further is meant.
-    json_documents(text)
-        .or_else(|json| Reader::new(text).documents().map_err(|yaml| if yaml.line > json.line { yaml } else { json }))
+    // A YAML flow mapping starts with a brace too. If neither reading works, YAML is meant if it got further, or if
+    // the first key has no quotes.
+    let is_quoted = text.trim_start().trim_start_matches('{').trim_start().starts_with('"');
+    let meant = |json: Error, yaml: Error| if is_quoted && yaml.line <= json.line { json } else { yaml };
+    json_documents(text).or_else(|json| Reader::new(text).documents().map_err(|yaml| meant(json, yaml)))
 }
 
 fn json_documents(text: &str) -> Result<Vec<Document>, Error> {

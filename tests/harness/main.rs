@@ -3,6 +3,7 @@
 mod clouds;
 mod docs;
 mod faults;
+mod limits;
 mod load;
 mod mutated;
 #[path = "../support/mutation.rs"]

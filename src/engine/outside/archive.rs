@@ -9,13 +9,13 @@ use flate2::read::MultiGzDecoder;
 use zip::{ZipArchive, result::ZipError};
 
 use super::files::{File, Files};
-use crate::input::SIZE_LIMIT;
+use crate::input;
 
 /// The regular file `name` of a zip or tar.gz archive, if it has one.
 pub fn member(archive: &[u8], name: &str) -> io::Result<Option<Vec<u8>>> {
     match archive {
         [b'P', b'K', ..] => match ZipArchive::new(Cursor::new(archive))?.by_name(name.trim_start_matches("./")) {
-            Ok(file) => file.is_file().then(|| read_limited(file)).transpose(),
+            Ok(file) => file.is_file().then(|| input::read_all(file)).transpose(),
             Err(ZipError::FileNotFound) => Ok(None),
             Err(error) => Err(error.into()),
         },
@@ -35,7 +35,7 @@ pub fn from_tar(archive: impl Read, wanted: impl Fn(&Path) -> bool) -> io::Resul
         let entry = entry?;
         if let Some(path) = plain(&entry.path()?).filter(|path| entry.header().entry_type().is_file() && wanted(path)) {
             let executable = entry.header().mode()? & 0o100 != 0;
-            files.insert(path, File { content: read_limited(entry)?, executable });
+            files.insert(path, File { content: input::read_all(entry)?, executable });
         }
     }
     Ok(files)
@@ -45,12 +45,4 @@ pub fn from_tar(archive: impl Read, wanted: impl Fn(&Path) -> bool) -> io::Resul
 pub fn plain(path: &Path) -> Option<PathBuf> {
     let parts = path.components().filter(|part| *part != Component::CurDir);
     parts.map(|part| matches!(part, Component::Normal(_)).then_some(part)).collect()
-}
-
-fn read_limited(file: impl Read) -> io::Result<Vec<u8>> {
-    let mut content = Vec::new();
-    match file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut content)? > SIZE_LIMIT {
-        true => Err(io::Error::other(format!("a file in it has more than {} MiB", SIZE_LIMIT >> 20))),
-        false => Ok(content),
-    }
 }

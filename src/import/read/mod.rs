@@ -15,7 +15,7 @@ pub use self::{
     bundle::ENTRY_LIMIT,
     live::{LiveCluster, LiveError},
 };
-use crate::input::{InputError, SIZE_LIMIT};
+use crate::input::{self, InputError, unreadable};
 
 /// A report as it came, with nothing private taken out yet.
 #[derive(Default)]
@@ -37,15 +37,13 @@ impl Report {
         if path.is_dir() {
             return Self::from_files(&name, bundle::folder(path));
         }
-        let file = std::fs::File::open(path).map_err(|error| unreadable(&name, error))?;
+        let file = input::open(path).map_err(|error| unreadable(&name, error))?;
         Self::from_reader(&name, file)
     }
 
     /// Reads text or an archive. `name` is what an error calls it.
     pub fn from_reader(name: &str, reader: impl Read) -> Result<Self, InputError> {
-        let mut bytes = Vec::new();
-        reader.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(name, error))?;
-        Self::from_files(name, bundle::unpack(bytes))
+        Self::from_files(name, input::read_all(reader).and_then(bundle::unpack))
     }
 
     /// Reads pasted text.
@@ -91,8 +89,4 @@ impl Report {
     fn take_objects(&mut self, text: &str, path: Option<&str>) -> String {
         plain::unescape(&self.dump.take_from(&plain::undecorate(text), path))
     }
-}
-
-fn unreadable(name: &str, error: io::Error) -> InputError {
-    InputError::new(name, format!("cannot be read: {error}"))
 }
