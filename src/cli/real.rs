@@ -92,7 +92,10 @@ impl ClusterFlags {
                 failed |= result.verdict > Verdict::Passed;
                 let (mut results, seconds) = (results.lock(), began.elapsed().as_secs());
                 let (number, count, name) = (results.len() + 1, trials.len(), &result.scenario);
-                tell(format_args!("[{number}/{count}] {name} {} in {seconds}s", result.verdict));
+                // The table may be an hour away.
+                let why = result.problems.first().and_then(|problem| problem.lines().next());
+                let why = why.map(|why| format!(": {}", why.replace(char::is_control, " "))).unwrap_or_default();
+                tell(format_args!("[{number}/{count}] {name} {} in {seconds}s{why}", result.verdict));
                 results.insert(position, result);
                 if self.keep && failed {
                     waiting.lock().by_ref().for_each(drop);

@@ -153,7 +153,9 @@ impl Builder {
         let credentials =
             Credentials::new(self.cloud.credential == Credential::Certificate).map_err(Error::Credentials)?;
         let bare = real.is_some().then(|| Builder::default().seed(self.seed).nodes(0).without_controllers());
-        let services = simulated::start(bare.as_ref().unwrap_or(&self), &credentials, &clock, &trace);
+        // Beside a real cluster, services take their full time, so that a timed fault strikes at the same point.
+        let hurried = !clock.is_paused() && real.is_none();
+        let services = simulated::start(bare.as_ref().unwrap_or(&self), hurried, &credentials, &clock, &trace);
         let (target, simulator): (Arc<dyn Target>, _) = match real {
             Some(enter) => (enter(trace.clone()), None),
             None => (Arc::new(services.clone()), Some(services.clone())),

@@ -19,14 +19,14 @@ use crate::{
 /// Stands in for the cluster's authority in `kube-root-ca.crt` where a run must replay. Its key was never kept.
 const REPLAY_CA: &str = include_str!("replay-ca.pem");
 
-pub fn start(builder: &Builder, credentials: &Credentials, clock: &Clock, trace: &Trace) -> Simulator {
+pub fn start(builder: &Builder, hurried: bool, credentials: &Credentials, clock: &Clock, trace: &Trace) -> Simulator {
     let cloud = builder.cloud.clone();
     let config = sim::Config {
         seed: builder.seed,
         nodes: builder.nodes.unwrap_or(cloud.nodes),
         bare: builder.no_controllers,
         assume: !builder.no_guesses,
-        hurried: !clock.is_paused(),
+        hurried,
         root_ca: if clock.is_paused() { REPLAY_CA.into() } else { credentials.authority_pem() },
         // A cluster on the wall clock may listen on a port, where a token that follows from the seed could be forged.
         token_key: if clock.is_paused() { [0; 32] } else { credentials.token_key },

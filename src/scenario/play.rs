@@ -18,6 +18,7 @@ use crate::{
 };
 
 /// How long a subject may take where the scenario does not say: on the paused clock, and on the wall clock.
+/// The engine has deadlines of its own, so it gets the former on both.
 const TIMEOUTS: (Duration, Duration) = (Duration::from_secs(4 * 3600), Duration::from_secs(900));
 
 /// How far one wait of a command's may be hurried: with no fault, and with some. The latter passes a Deployment's
@@ -181,7 +182,7 @@ impl Play<'_> {
     async fn time_up(&self, cluster: &Cluster) {
         match self.scenario.timeout {
             Some(timeout) if self.is_paused() || !self.hurried => cluster.clock().sleep(timeout).await,
-            None if self.is_paused() => cluster.clock().sleep(TIMEOUTS.0).await,
+            None if self.is_paused() || self.subject.is_engine() => cluster.clock().sleep(TIMEOUTS.0).await,
             timeout => {
                 let slept = async {
                     match self.hurried {

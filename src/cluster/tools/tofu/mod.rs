@@ -23,9 +23,6 @@ use crate::host::Output;
 /// From a change to the moment that tofu knows of it. A kill in between leaves an object that the state lacks.
 const CHANGE_TAKES: Duration = Duration::from_secs(1);
 
-/// On the wall clock, where nobody wants to wait.
-const CHANGE_TAKES_IN_A_HURRY: Duration = Duration::from_millis(1);
-
 type Result<T> = std::result::Result<T, Error>;
 
 enum Error {
@@ -216,7 +213,7 @@ impl Tofu<'_> {
             if done.is_err() {
                 break;
             }
-            clock.sleep(if clock.is_paused() { CHANGE_TAKES } else { CHANGE_TAKES_IN_A_HURRY }).await;
+            clock.sleep(CHANGE_TAKES).await;
         }
         if done.is_ok() {
             state.outputs = outputs;
