@@ -47,8 +47,12 @@ pub struct Points {
     pub reads: Vec<Point>,
     /// The pods of each workload.
     pub workloads: Vec<Match>,
-    /// The steps of a plan.
+    /// The steps of a plan that send requests.
     pub steps: Vec<String>,
+    /// The steps that act without: on files, programs and outside services.
+    pub outside_steps: Vec<String>,
+    /// How many effects a plan has.
+    pub effects: u32,
 }
 
 impl Points {
@@ -91,7 +95,14 @@ impl Points {
                 workloads.push(pods);
             }
         }
-        Self { writes: varied(writes), reads: varied(reads), workloads, steps }
+        let mut outside_steps = Vec::new();
+        for step in &baseline.effects {
+            if !steps.contains(step) && !outside_steps.contains(step) {
+                outside_steps.push(step.clone());
+            }
+        }
+        let effects = baseline.effects.len() as u32;
+        Self { writes: varied(writes), reads: varied(reads), workloads, steps, outside_steps, effects }
     }
 }
 

@@ -8,8 +8,8 @@ use crate::{
     fault::{
         AdmissionDenied, ApiserverRestart, CATALOGUE, Conflict, ConnectionRefused, ConnectionReset, ConnectionTimeout,
         ContainerExit, CrdNotEstablished, EtcdTimeout, Fault, ImagePullFails, LostReply, Match, Nature, NeverReady,
-        OutOfMemory, ReplyLost, ServerError, SubjectKilled, Throttled, TlsHandshakeTimeout, TokenExpires, Trigger,
-        Verb, WatchClosed, WatchExpired, WatchSilent, WebhookUnavailable,
+        OutOfMemory, ReplyLost, ServerError, ServiceUnavailable, SubjectKilled, Throttled, TlsHandshakeTimeout,
+        TokenExpires, Trigger, Verb, WatchClosed, WatchExpired, WatchSilent, WebhookUnavailable,
     },
     period::Period,
     trace::StepState,
@@ -87,6 +87,17 @@ pub fn sweep(points: &Points, is_engine: bool, can_rerun: bool) -> Vec<Fault> {
         lanes.add(26, 20, writes().map(|point| point.at(ConnectionTimeout::default())));
         lanes.add(28, 20, crds.map(|_| Fault::from(CrdNotEstablished { stranded: true }).forever()));
         lanes.add(30, 20, [Fault::from(TlsHandshakeTimeout::default()).times(1)]);
+        let in_outside_steps = |fault: Fault| {
+            let start = |step: &String| Trigger::Step(step.clone(), StepState::Running);
+            points.outside_steps.iter().map(move |step| fault.clone().starting(start(step)))
+        };
+        let midway = SubjectKilled { after: Some(Period(Duration::from_millis(500))), ..SubjectKilled::default() };
+        lanes.add(4, 5, in_outside_steps(midway.into()));
+        lanes.add(21, 10, in_outside_steps(ServiceUnavailable::default().into()));
+        if !points.outside_steps.is_empty() {
+            let after = |effect| SubjectKilled { effect: Some(effect), ..SubjectKilled::default() }.into();
+            lanes.add(23, 20, (1..=points.effects).map(after));
+        }
         for (turn, step) in (60..).step_by(10).zip(points.steps.iter().skip(1)) {
             let passing = catalogue()
                 .filter(|entry| entry.nature == Nature::Passing && entry.name != Cause::NamespaceTerminating);

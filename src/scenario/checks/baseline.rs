@@ -3,12 +3,19 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use super::{Evidence, Key, compare::Samples};
-use crate::{command::Timing, fault::secrets::Secrets, scenario::Ending, trace::Sent};
+use crate::{
+    command::Timing,
+    fault::secrets::Secrets,
+    scenario::Ending,
+    trace::{Event, Sent},
+};
 
 #[derive(Clone, Default)]
 pub struct Baseline {
     /// The first run's.
     pub requests: Vec<Sent>,
+    /// The step of each of the first run's effects, if the subject is the engine.
+    pub effects: Vec<String>,
     /// The longest that one took, by its own reckoning.
     pub took: Duration,
     pub timing: Timing,
@@ -24,6 +31,11 @@ impl Baseline {
     pub(super) fn add(&mut self, run: &Evidence, secrets: Secrets) {
         if self.samples.first.is_empty() {
             self.requests = run.requests().cloned().collect();
+            for entry in &run.trace {
+                if let Event::Effect { step, .. } = &entry.event {
+                    self.effects.push(step.clone());
+                }
+            }
         }
         self.took = self.took.max(run.took.saturating_sub(run.timing.hurried));
         self.timing = run.timing.most(self.timing);
