@@ -76,6 +76,12 @@ impl Played {
         Some(engine::destroy(workstation.clone(), &plans.plan, &options).await)
     }
 
+    /// A remark for each fault that had something to break, and never did.
+    pub fn idle_faults(&self) -> impl Iterator<Item = String> {
+        let idle = self.faults.iter().filter(|fault| fault.strikes() == 0 && fault.moot().is_none());
+        idle.map(|fault| format!("fault {} never fired; it was to act {}", fault.name(), fault.schedule()))
+    }
+
     /// Why the run may not be true to life.
     pub fn doubts(&self) -> Vec<String> {
         let gaps = self.cluster.trace().gaps().into_iter().map(|gap| format!("not modelled: {gap}"));

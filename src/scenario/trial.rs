@@ -122,7 +122,13 @@ impl Trial {
         let observed = play.on_own_runtime(async {
             let mut played = play.run().await?;
             result.record(&played);
-            result.hold_to(&played, scenario.found.is_none().then_some(expect), "").await;
+            // The fix for a finding may do away with the request that its fault struck.
+            if scenario.found.is_some() {
+                result.notes.extend(played.idle_faults());
+            } else {
+                played.idle_faults().for_each(|remark| result.add(Verdict::Failed, remark));
+                result.hold_to(&played, expect, "").await;
+            }
             if !result.problems.is_empty() {
                 // What is to stay ready has been watched for longer.
                 result.trace = played.cluster.trace().entries();
@@ -159,7 +165,11 @@ impl Trial {
         {
             play.on_own_runtime(async {
                 let played = Play { policy: &control.policy, ..play }.run().await?;
-                result.hold_to(&played, Some(&control.expect), "control: ").await;
+                // With a defence off, one fault may end the run before the next has its turn.
+                if played.faults.iter().all(|fault| fault.strikes() == 0) {
+                    played.idle_faults().for_each(|remark| result.add(Verdict::Failed, format!("control: {remark}")));
+                }
+                result.hold_to(&played, &control.expect, "control: ").await;
                 played.cluster.lift_faults().await;
                 played.doubts().into_iter().for_each(|doubt| result.give_up(format!("control: {doubt}")));
                 if !result.problems.is_empty() {
@@ -277,13 +287,7 @@ impl RunResult {
         }
     }
 
-    /// With nothing expected, a fault need not fire: the fix for a finding may do away with the request that it struck.
-    async fn hold_to(&mut self, played: &Played, expect: Option<&Expect>, prefix: &str) {
-        for idle in played.faults.iter().filter(|fault| fault.strikes() == 0 && fault.moot().is_none()) {
-            let remark = format!("{prefix}fault {} never fired; it was to act {}", idle.name(), idle.schedule());
-            if expect.is_some() { self.add(Verdict::Failed, remark) } else { self.notes.push(remark) }
-        }
-        let Some(expect) = expect else { return };
+    async fn hold_to(&mut self, played: &Played, expect: &Expect, prefix: &str) {
         match expect.unmet(played).await {
             Ok(unmet) => unmet.into_iter().for_each(|unmet| self.add(Verdict::Failed, format!("{prefix}{unmet}"))),
             Err(error) => self.give_up(format!("{prefix}{error}")),

@@ -46,6 +46,16 @@ fn what_does_not_hold_fails_the_run(#[case] rest: &str, #[case] problem: &str) {
     scenario(rest).run("run s.yaml").assert(1, &[problem, "replay: kubesquall run s.yaml --cloud generic --seed 0"]);
 }
 
+#[test]
+fn a_control_may_end_before_a_later_fault_but_not_before_all() {
+    let (early, late) = ("server-error: {times: 1}", "throttled: {times: 1, match: {kind: Deployment}}");
+    scenario(&format!("faults: [{early}, {late}]\ncontrol: {{engine: {{retry-limit: 0s}}}}"))
+        .run("run s.yaml")
+        .assert(0, &[]);
+    let hasty = scenario("faults: [throttled: {from: 5s}]\ncontrol: {engine: {timeout: 1ms}}");
+    hasty.run("run s.yaml").assert(1, &["control: fault throttled never fired"]);
+}
+
 #[rstest]
 #[case("fualts: []", &["s.yaml:2", "did you mean `faults`"])]
 #[case("faults:\n  - throttled\n  - latensy", &["s.yaml:4", "did you mean `latency`"])]
