@@ -4,7 +4,7 @@ use std::{convert::Infallible, io};
 
 use bytes::Bytes;
 use futures::{Stream, StreamExt};
-use http::{HeaderValue, StatusCode, header};
+use http::{HeaderValue, StatusCode, Uri, header};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
@@ -55,9 +55,21 @@ pub fn respond_text(code: StatusCode, text: impl Into<Bytes>) -> Response {
 
 /// Answers the HTTP/1.1 requests of one connection. No answer breaks it off.
 pub(crate) async fn serve<F: Future<Output = Option<Response>>>(socket: impl Socket, answer: impl Fn(Request) -> F) {
-    let answer = &answer;
+    serve_only(socket, |_| true, answer).await;
+}
+
+/// As [`serve`], but a request that is not admitted breaks it off before its body is read.
+pub(crate) async fn serve_only<F: Future<Output = Option<Response>>>(
+    socket: impl Socket,
+    admits: impl Fn(&Uri) -> bool,
+    answer: impl Fn(Request) -> F,
+) {
+    let (admits, answer) = (&admits, &answer);
     let service = service_fn(move |request: http::Request<Incoming>| async move {
         let (head, body) = request.into_parts();
+        if !admits(&head.uri) {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
         let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
         answer(Request::from_parts(head, body)).await.ok_or(io::Error::from(io::ErrorKind::ConnectionAborted))
     });

@@ -51,7 +51,13 @@ impl Host for System {
             let listener = tokio::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0)).await?;
             let port = listener.local_addr()?.port();
             let connections = futures::stream::unfold(listener, |listener| async {
-                let (socket, _) = listener.accept().await.ok()?;
+                let socket = loop {
+                    match listener.accept().await {
+                        Ok((socket, _)) => break socket,
+                        // Such as too many open files, which passes.
+                        Err(_) => tokio::time::sleep(std::time::Duration::from_millis(100)).await,
+                    }
+                };
                 // It is only slower without.
                 let _ = socket.set_nodelay(true);
                 Some((Box::new(socket) as Box<dyn Socket>, listener))

@@ -56,10 +56,19 @@ fn a_server_that_never_answers_helm_is_named() {
     passing(&format!("{PLAN}faults: [{fault}]\nexpect: {{cause: connection-timeout, says: gave no answer}}"));
 }
 
+#[test]
+fn an_error_after_a_long_hook_is_retried() {
+    let slow = PLAN.replace("programs:", "images: {'*': {exits-with: 0, exits-after: 30s}}, programs:");
+    let fault = "server-error: {times: 1, match: {kind: ConfigMap, verb: patch}}";
+    passing(&format!("{slow}checks: []\nengine: {{retry-limit: 20s}}\nfaults: [{fault}]"));
+}
+
 /// Runs `bootstrap` on a simulated cluster.
 fn served(bootstrap: &Command, home: &TempDir, faults: &[&str]) -> (bool, String) {
     let mut serve = Command::new(bootstrap.get_program());
     serve.arg("serve").args(faults.iter().map(|fault| format!("--fault={fault}"))).env("HOME", home.path());
+    // Helm must not go by it.
+    serve.env("HELM_KUBECONTEXT", "elsewhere");
     outcome(serve.arg("--").arg(bootstrap.get_program()).args(bootstrap.get_args()))
 }
 
@@ -73,6 +82,26 @@ fn real_helm_gets_past_a_fault(#[case] fault: &str, #[case] says: &str) {
     let (succeeded, said) = served(&bootstrap(fixture("release.yaml"), home.path(), &[]), &home, &[fault]);
     assert!(succeeded && said.contains(says), "{said}");
     assert!(!home.path().join(".kube").exists(), "helm has left a cache");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn many_answers_that_real_helm_misses_at_once_do_not_lift_its_deadline() {
+    let home = TempDir::new().unwrap();
+    let map = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: map-{{ . }} }}";
+    std::fs::create_dir_all(home.path().join("chart/templates")).unwrap();
+    for (file, text) in [
+        ("chart/Chart.yaml", "{apiVersion: v2, name: maps, version: 1.0.0}"),
+        ("chart/templates/maps.yaml", &format!("{{{{ range until 60 }}}}\n{map}\n{{{{ end }}}}")),
+        ("plan.yaml", "steps: [{name: release, helm: {release: maps, chart: chart}}]"),
+    ] {
+        std::fs::write(home.path().join(file), text).unwrap();
+    }
+    let mut run = Command::new(env!("CARGO_BIN_EXE_kubesquall"));
+    run.arg("bootstrap").arg(home.path().join("plan.yaml"));
+    run.args(["--policy", "{answer-timeout: 2s, timeout: 20s, retry-limit: 2s}"]);
+    let (_, said) = served(&run, &home, &["reply-lost: {then: hangs, until: never, match: {kind: ConfigMap}}"]);
+    assert!(said.contains("failed: connection-timeout"), "{said}");
 }
 
 #[test]

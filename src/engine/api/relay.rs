@@ -10,16 +10,18 @@ use std::{
 };
 
 use futures::{FutureExt, StreamExt, stream};
-use http::{HeaderMap, header};
+use http::{HeaderMap, Uri, header};
 use http_body::Frame;
 use http_body_util::{BodyExt, StreamBody};
 use kube::client::Body;
 use parking_lot::Mutex;
+use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::{
     cause::Cause,
     engine::{
+        outside::tool,
         problem::{Problem, Result},
         retry::answer_timeout,
         step::Step,
@@ -27,6 +29,9 @@ use crate::{
     request::{RequestInfo, Verb},
     wire::{self, BoxError, Request, Response},
 };
+
+/// Helm writes all objects of a kind at once, and each connection costs two file descriptors. The rest wait their turn.
+const MOST_CONNECTIONS: usize = 200;
 
 /// It closes when it is dropped.
 pub struct Relay {
@@ -40,8 +45,9 @@ struct Shared {
     /// Every path begins with it, since anyone on the machine can reach the port. It is no header because client-go
     /// sends no credential without TLS.
     password: String,
-    unanswered: AtomicU32,
-    last_problem: Mutex<Option<Problem>>,
+    /// How often the deadline has been missed. Requests that miss it together count once.
+    missed: AtomicU32,
+    last_problem: Mutex<Option<(Problem, Instant)>>,
 }
 
 impl Step {
@@ -56,13 +62,16 @@ impl Step {
             step: self.clone(),
             address: format!("http://127.0.0.1:{port}/"),
             password,
-            unanswered: AtomicU32::new(0),
+            missed: AtomicU32::new(0),
             last_problem: Mutex::default(),
         });
         let (serving, stop) = (shared.clone(), CancellationToken::new());
-        let serve = connections.for_each_concurrent(None, move |socket| {
+        let serve = connections.for_each_concurrent(MOST_CONNECTIONS, move |socket| {
             let shared = serving.clone();
-            wire::serve(socket, move |request| shared.clone().answer(request))
+            async move {
+                wire::serve_only(socket, |uri| shared.path_in(uri).is_some(), |request| shared.clone().answer(request))
+                    .await;
+            }
         });
         self.host().spawn(Box::pin(stop.clone().run_until_cancelled_owned(serve).map(drop)));
         Ok(Relay { shared, _serving: stop.drop_guard() })
@@ -75,26 +84,37 @@ impl Relay {
         format!("{}{}", self.shared.address, self.shared.password)
     }
 
-    /// A program can say only that its request was broken off. If that is what it says, this gives the reason.
+    /// A program can say only that its request was broken off. This gives the reason if that is what it says, or if it
+    /// ran out of time while requests still failed: helm goes on through all its objects after one has.
     pub fn explain(&self, failure: &Problem) -> Option<Problem> {
-        let problem = self.shared.last_problem.lock().take()?;
+        let (problem, at) = self.shared.last_problem.lock().take()?;
         let is_blamed = |line: &String| line.contains(&self.shared.address) || line.contains("unexpected EOF");
-        failure.evidence.iter().any(is_blamed).then(|| problem.shown_by(failure.evidence.clone()))
+        let held_it_up = tool::was_cut_off(failure) && at.elapsed() < self.shared.step.timeout() / 2;
+        (held_it_up || failure.evidence.iter().any(is_blamed)).then(|| problem.shown_by(failure.evidence.clone()))
     }
 }
 
 impl Shared {
+    /// What follows the password; none without it.
+    fn path_in<'a>(&self, uri: &'a Uri) -> Option<&'a str> {
+        uri.path_and_query()?
+            .as_str()
+            .strip_prefix('/')?
+            .strip_prefix(&self.password)
+            .filter(|path| path.starts_with('/'))
+    }
+
     async fn answer(self: Arc<Self>, request: Request) -> Option<Response> {
         let (mut head, body) = request.into_parts();
-        let (password, path) = head.uri.path_and_query()?.as_str().strip_prefix('/')?.split_once('/')?;
-        head.uri = (password == self.password).then(|| format!("/{path}"))?.parse().ok()?;
+        head.uri = self.path_in(&head.uri)?.parse().ok()?;
         strip_framing(&mut head.headers);
         head.extensions.clear();
         let is_watch = RequestInfo::parse(&head.method, &head.uri).verb == Verb::Watch;
         let policy = self.step.policy();
-        let deadline = answer_timeout(policy, self.unanswered.load(Ordering::Relaxed));
+        let missed = self.missed.load(Ordering::Relaxed);
+        let deadline = answer_timeout(policy, missed);
         let sent = self.step.send(http::Request::from_parts(head, Body::from(body)), deadline).await;
-        let (mut head, body) = sent.map_err(|problem| self.remember(problem)).ok()?.into_parts();
+        let (mut head, body) = sent.map_err(|problem| self.remember(problem, missed)).ok()?.into_parts();
         strip_framing(&mut head.headers);
         let silence = if is_watch { policy.watch_idle.0 } else { deadline };
         let pieces = stream::try_unfold((self, body), move |(this, mut body)| async move {
@@ -103,7 +123,7 @@ impl Shared {
                 // A quiet watch cannot be told from a dead one. Clients open one again that has ended.
                 Err(_) if is_watch => Ok(None),
                 Err(problem) => {
-                    this.remember(problem);
+                    this.remember(problem, missed);
                     Err(BoxError::from(io::Error::from(io::ErrorKind::ConnectionAborted)))
                 }
             }
@@ -111,9 +131,9 @@ impl Shared {
         Some(Response::from_parts(head, StreamBody::new(pieces).boxed_unsync()))
     }
 
-    fn remember(&self, problem: Problem) {
-        self.unanswered.fetch_add((problem.cause == Cause::ConnectionTimeout).into(), Ordering::Relaxed);
-        *self.last_problem.lock() = Some(problem);
+    fn remember(&self, problem: Problem, missed: u32) {
+        self.missed.fetch_max(missed + u32::from(problem.cause == Cause::ConnectionTimeout), Ordering::Relaxed);
+        *self.last_problem.lock() = Some((problem, Instant::now()));
     }
 }
 

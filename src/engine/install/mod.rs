@@ -71,13 +71,7 @@ impl<'a> Install<'a> {
         let placed = self.place(objects, &catalogue)?;
         let mut watcher = Watcher::new(self.step);
         if self.step.policy().ordering {
-            // A large CRD takes the server longer than all the rest.
-            let set_apart = !self.needs_crds(&placed);
-            let (crds, rest): (Vec<_>, Vec<_>) = placed
-                .into_iter()
-                .partition(|(_, (object, _))| set_apart && object.built_in_kind() == "CustomResourceDefinition");
-            let crds: Vec<&Placed> = crds.iter().map(|(_, placed)| placed).collect();
-            try_join(self.write_all(&crds), self.write_in_stages(&rest, &mut watcher)).await?;
+            self.write_in_order(placed, &mut watcher).await?;
         } else {
             for (_, one) in &placed {
                 let targets = self.write_all(&[one]).await?;
@@ -95,9 +89,19 @@ impl<'a> Install<'a> {
         self.await_backends().await
     }
 
-    /// Whether anything in this run may rely on the step's CRDs being established.
-    fn needs_crds(&self, placed: &[(Stage, Placed)]) -> bool {
-        self.wait || self.step.run.plan.0.steps.len() > 1 || placed.iter().any(|(stage, _)| *stage == Stage::Custom)
+    async fn write_in_order(&self, placed: Vec<(Stage, Placed)>, watcher: &mut Watcher<'_>) -> Result {
+        let has_custom = placed.iter().any(|(stage, _)| *stage == Stage::Custom);
+        if self.wait || has_custom || self.step.run.plan.0.steps.len() > 1 {
+            return self.write_in_stages(&placed, watcher).await;
+        }
+        // Nothing in this run needs the CRDs established, and a large one takes the server longer than all the rest.
+        // They still go before workloads, which must not run on old ones, and before webhooks, which may guard them.
+        let (early, late): (Vec<_>, Vec<_>) = placed.into_iter().partition(|(stage, _)| *stage < Stage::Workloads);
+        let (crds, early): (Vec<_>, Vec<_>) =
+            early.into_iter().partition(|(_, (object, _))| object.built_in_kind() == "CustomResourceDefinition");
+        let crds: Vec<&Placed> = crds.iter().map(|(_, placed)| placed).collect();
+        try_join(self.write_all(&crds), self.write_in_stages(&early, watcher)).await?;
+        self.write_in_stages(&late, watcher).await
     }
 
     async fn write_in_stages(&self, placed: &[(Stage, Placed)], watcher: &mut Watcher<'_>) -> Result {

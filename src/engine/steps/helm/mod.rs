@@ -37,6 +37,9 @@ use crate::{
 /// How long helm may take before its hooks are looked at.
 const LOOK_BELOW_AFTER: Duration = Duration::from_secs(4);
 
+/// With `HELM_KUBE` before them, the variables that would win over the kubeconfig and lead helm to another cluster.
+const OVERRIDES: &str = "APISERVER CAFILE ASGROUPS ASUSER CONTEXT TOKEN INSECURE_SKIP_TLS_VERIFY TLS_SERVER_NAME";
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(rename = "HelmStep")]
@@ -81,8 +84,7 @@ pub fn load(spec: Spec, loader: &mut Loader) -> Loaded {
 impl Action for Spec {
     fn run<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result> {
         Box::pin(async move {
-            let (release, mut retries) = (Release::new(self, step).await?, Retries::new(step));
-            let (targets, mut watcher) = (release.ensure(&mut retries).await?, Watcher::new(step));
+            let (targets, mut watcher) = (Release::new(self, step).await?.ensure().await?, Watcher::new(step));
             watcher.add(if self.wait == Some(false) { Vec::new() } else { targets });
             watcher.finish(|| step.release()).await
         })
@@ -98,13 +100,13 @@ impl Action for Spec {
 
     fn undo<'a>(&'a self, step: &'a Step) -> BoxFuture<'a, Result> {
         Box::pin(async move {
-            let (release, mut retries) = (Release::new(self, step).await?, Retries::new(step));
+            let mut release = Release::new(self, step).await?;
             let is_ours = |records: Vec<Record>| records.first().is_some_and(|first| first.digest().is_some());
             while is_ours(history(step, &release.namespace, &release.name).await?) {
                 let arguments = ["uninstall", "--ignore-not-found", "--wait", "--", &release.name].map(String::from);
                 match release.helm("uninstall", arguments.into(), Vec::new()).await {
                     Ok(()) => break,
-                    Err(problem) => retries.pause_after_many(problem).await?,
+                    Err(problem) => release.pause(problem).await?,
                 }
             }
             Ok(())
@@ -119,6 +121,7 @@ struct Release<'a> {
     namespace: String,
     /// Helm sets no deadline on its requests, and would wait for ever for an answer that was lost.
     relay: Relay,
+    retries: Option<Retries<'a>>,
 }
 
 /// What helm is to be given.
@@ -132,11 +135,18 @@ impl<'a> Release<'a> {
     async fn new(spec: &'a Spec, step: &'a Step) -> Result<Self> {
         // The default namespace is known only once the cluster has been reached.
         step.catalogue().await?;
-        Ok(Self { spec, step, name: step.fill(&spec.release), namespace: step.namespace(), relay: step.relay().await? })
+        Ok(Self {
+            spec,
+            step,
+            name: step.fill(&spec.release),
+            namespace: step.namespace(),
+            relay: step.relay().await?,
+            retries: None,
+        })
     }
 
     /// Runs helm until the release is as wanted, and gives what must be waited for.
-    async fn ensure(&self, retries: &mut Retries<'_>) -> Result<Vec<Target>> {
+    async fn ensure(mut self) -> Result<Vec<Target>> {
         let (order, mut has_run) = (self.order()?, false);
         loop {
             let records = history(self.step, &self.namespace, &self.name).await?;
@@ -153,9 +163,15 @@ impl<'a> Release<'a> {
             };
             match outcome {
                 Ok(()) => has_run = true,
-                Err(problem) => retries.pause_after_many(problem.about(format!("release {}", self.name))).await?,
+                Err(problem) => self.pause(problem).await?,
             }
         }
+    }
+
+    /// The limits count from the first failure, since a run with a slow hook may outlast them by itself.
+    async fn pause(&mut self, problem: Problem) -> Result {
+        let retries = self.retries.get_or_insert_with(|| Retries::new(self.step));
+        retries.pause_after_many(problem.about(format!("release {}", self.name))).await
     }
 
     fn order(&self) -> Result<Order> {
@@ -308,6 +324,7 @@ impl<'a> Release<'a> {
         let mut program = Program { args, stdin, ..Program::default() };
         program.command = if step.fill(name).contains('/') { step.path(name) } else { step.fill(name).into() };
         program.env.extend(access.variables().into_iter().chain([access.cache_variable()]));
+        program.env.extend(OVERRIDES.split_whitespace().map(|name| (format!("HELM_KUBE{name}"), String::new())));
         // The engine reads the records, so they must be where it looks.
         program.env.push(("HELM_DRIVER".into(), "secret".into()));
         let running = async { tool::failure(&tool::run(step, &program).await?).map_or(Ok(()), Err) };
