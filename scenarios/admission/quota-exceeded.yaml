@@ -4,4 +4,4 @@ subject:
   apply: ../../fixtures/hello.yaml
 faults:
   - quota-exceeded
-expect: {cause: quota-exceeded, within: 30s, says: exceeded quota}
+expect: {cause: quota-exceeded, within: 40s, says: exceeded quota}

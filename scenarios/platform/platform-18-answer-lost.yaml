@@ -3,7 +3,8 @@ clouds: kind
 subject: {plan: platform}
 checks: discreet
 faults:
-  - port-forward-drops: {after: 1s, match: {name: vault-0}}
+  # Every tunnel, since the first may be cut while the other servers are still starting.
+  - port-forward-drops: {after: 1500ms, until: never, match: {name: vault-0}}
 expect:
   outcome: blocked
   cause: vault-keys-lost

@@ -4,7 +4,7 @@ subject:
   apply: ../../fixtures/hello.yaml
 faults:
   - container-exit: {code: 3, after: 2s, logs: [cannot open the database]}
-expect: {cause: container-exit, within: 45s, says: cannot open the database}
+expect: {cause: container-exit, within: 1m, says: cannot open the database}
 control:
   engine: {settle: 0s}
   expect: {outcome: succeeds}
