@@ -56,6 +56,11 @@ impl Clock {
         self.0.epoch + self.elapsed()
     }
 
+    /// The date and time for those whose own clocks have not jumped with it.
+    pub(crate) fn now_without_jumps(&self) -> Timestamp {
+        self.0.epoch + self.0.started.elapsed()
+    }
+
     /// Moves the clock forward, waking whatever that makes due.
     pub fn jump(&self, by: Duration) {
         self.0.jumped_nanos.fetch_add(by.as_nanos() as u64, Ordering::Relaxed);

@@ -96,9 +96,9 @@ impl Stage {
     pub(super) fn is_signed_by_account(&self, authorization: &str) -> bool {
         let Some(Identity::Eks { cluster }) = self.cloud.plugin().and_then(Plugin::identity) else { return false };
         // A real process signs by the wall clock, which the cluster's may have jumped ahead of.
-        let times = [Some(self.clock.now()), (!self.clock.is_paused()).then(|| Clock::starting_now().now())];
+        let times = [self.clock.now(), self.clock.now_without_jumps()];
         let token = authorization.strip_prefix("Bearer ").unwrap_or_default();
-        times.into_iter().flatten().any(|now| self.credentials.cloud_keys.accept(token, cluster, now))
+        times.into_iter().any(|now| self.credentials.cloud_keys.accept(token, cluster, now))
     }
 
     pub fn add_mirror(&self, mirror: &Arc<impl Mirror + 'static>) {

@@ -47,6 +47,21 @@ fn what_does_not_hold_fails_the_run(#[case] rest: &str, #[case] problem: &str) {
 }
 
 #[test]
+#[ignore = "needs kubectl"]
+fn kubectl_finds_a_new_kind_after_the_clock_has_jumped() {
+    let script = "set -e; sleep 5m; kubectl apply -f crd.yaml; kubectl wait --for=condition=Established -f crd.yaml
+                  kubectl apply -f widget.yaml";
+    Folder::with(&[
+        ("s.yaml", "{subject: {command: [sh, install.sh]}, checks: []}"),
+        ("install.sh", script),
+        ("crd.yaml", include_str!("../../fixtures/engine/crd.yaml")),
+        ("widget.yaml", "{apiVersion: example.test/v1, kind: Widget, metadata: {name: first}}"),
+    ])
+    .run("run s.yaml")
+    .assert(0, &[]);
+}
+
+#[test]
 fn a_control_may_end_before_a_later_fault_but_not_before_all() {
     let (early, late) = ("server-error: {times: 1}", "throttled: {times: 1, match: {kind: Deployment}}");
     scenario(&format!("faults: [{early}, {late}]\ncontrol: {{engine: {{retry-limit: 0s}}}}"))

@@ -112,8 +112,9 @@ impl Layer {
         };
         match self.answer(http::Request::from_parts(head, body), line.clone()).await {
             Ok(mut response) => {
-                let date =
-                    jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&self.stage.clock.now())?;
+                // To kubectl's cache, an answer that is dated ahead of its own clock stays fresh until then.
+                let now = self.stage.clock.now_without_jumps();
+                let date = jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&now)?;
                 response.headers_mut().insert(header::DATE, HeaderValue::try_from(date)?);
                 Ok(response)
             }
