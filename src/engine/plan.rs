@@ -12,6 +12,7 @@ use serde_json::Value;
 
 pub use super::loader::Loader;
 use super::{
+    api::resource::is_built_in,
     folder::{Folder, absolute},
     inputs::Declaration,
     json::items,
@@ -98,6 +99,18 @@ impl Plan {
     pub fn load(path: &Path) -> Result<Self, InputError> {
         let identity = path.canonicalize().unwrap_or_else(|_| absolute(path)).display().to_string();
         Self::read(&Source::read(path)?, Folder::Disk(path.parent().unwrap_or(Path::new("")).into()), identity)
+    }
+
+    /// Each step's name, with those of the steps that it needs.
+    pub(crate) fn needs(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
+        let name = |position: &usize| self.0.steps[*position].name.as_str();
+        self.0.steps.iter().map(move |step| (step.name.as_str(), step.needs.iter().map(name).collect()))
+    }
+
+    /// Whether the step's manifests hold that object, in an API that only Kubernetes itself can serve.
+    pub(crate) fn lists_built_in(&self, step: &str, api_version: &str, name: &str) -> bool {
+        let mut objects = self.0.steps.iter().filter(|one| one.name == step).flat_map(|one| one.action.objects());
+        is_built_in(api_version) && objects.any(|object| object.api_version() == api_version && object.name() == name)
     }
 
     /// The built-in plan of that name, such as `platform`. A file of the same name is `./platform`.

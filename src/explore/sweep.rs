@@ -8,8 +8,8 @@ use crate::{
     fault::{
         AdmissionDenied, ApiserverRestart, CATALOGUE, Conflict, ConnectionRefused, ConnectionReset, ConnectionTimeout,
         ContainerExit, CrdNotEstablished, EtcdTimeout, Fault, ImagePullFails, LostReply, Match, Nature, NeverReady,
-        OutOfMemory, ReplyLost, ServerError, ServiceUnavailable, SubjectKilled, Throttled, TlsHandshakeTimeout,
-        TokenExpires, Trigger, Verb, WatchClosed, WatchExpired, WatchSilent, WebhookUnavailable,
+        OutOfMemory, ReplyLost, RetryAfter, ServerError, ServiceUnavailable, SubjectKilled, Throttled,
+        TlsHandshakeTimeout, TokenExpires, Trigger, Verb, WatchClosed, WatchExpired, WatchSilent, WebhookUnavailable,
     },
     period::Period,
     trace::StepState,
@@ -87,6 +87,8 @@ pub fn sweep(points: &Points, is_engine: bool, can_rerun: bool) -> Vec<Fault> {
         lanes.add(26, 20, writes().map(|point| point.at(ConnectionTimeout::default())));
         lanes.add(28, 20, crds.map(|_| Fault::from(CrdNotEstablished { stranded: true }).forever()));
         lanes.add(30, 20, [Fault::from(TlsHandshakeTimeout::default()).times(1)]);
+        let limiter = Throttled { retry_after: Some(RetryAfter(10)), enforced: true };
+        lanes.add(32, 40, writes().map(|point| point.at(limiter.clone()).times(1)));
         let in_outside_steps = |fault: Fault| {
             let start = |step: &String| Trigger::Step(step.clone(), StepState::Running);
             points.outside_steps.iter().map(move |step| fault.clone().starting(start(step)))

@@ -12,7 +12,7 @@ use crate::{
         real::{self, Real},
     },
     command::{self, Confinement, Haste, Timing},
-    engine::{self, Options, Policy, Report},
+    engine::{self, Options, Plan, Policy, Report},
     fault::{Fault, Injected, Unfit, admin, secrets::Secrets},
     trace::Event,
 };
@@ -74,6 +74,12 @@ impl Played {
         let Actor::Engine { plans, policy, workstation } = &self.actor else { return None };
         let options = Options { policy: (**policy).clone(), inputs: plans.inputs.clone(), ..Options::default() };
         Some(engine::destroy(workstation.clone(), &plans.plan, &options).await)
+    }
+
+    /// The engine's plan, unless others ran beside it.
+    pub fn only_plan(&self) -> Option<&Plan> {
+        let Actor::Engine { plans, .. } = &self.actor else { return None };
+        plans.beside.is_empty().then_some(&plans.plan)
     }
 
     /// A remark for each fault that had something to break, and never did.

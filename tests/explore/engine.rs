@@ -23,6 +23,10 @@ const LATE_INPUTS: &str = "subject: {plan: F/reports/operator/install.yaml, \
                            later: {after: 1m, inputs: {pull-secret: '{}', licence: key-0123456789}}}";
 const STALE_UPGRADE: &str =
     "subject: {apply: F/hello-upgrade.yaml}, given: {objects: [F/hello.yaml]}, faults: [stale-read: {for: 30s}]";
+const OPERATOR: &str =
+    "subject: {plan: F/reports/operator/install.yaml, inputs: {pull-secret: '{}', licence: key-0123456789}}";
+const LONG_MIGRATION: &str =
+    "subject: {plan: F/engine/migration.yaml}, given: {images: {'*/migrate:1': {exits-with: 0, exits-after: 2m}}}";
 const PLATFORM: &str = "subject: {plan: platform}";
 
 fn exploration(subject: &str, policy: &str, cloud: &str, schedules: usize) -> Exploration {
@@ -71,6 +75,12 @@ fn exploration(subject: &str, policy: &str, cloud: &str, schedules: usize) -> Ex
 #[case("restart-failed: false", RELEASE, "generic", 15, Check::Rerunnable)]
 #[ignore = "slow"]
 #[case("ignore-stale-reads: false", STALE_UPGRADE, "aws", 5, Check::Honest)]
+#[ignore = "slow"]
+#[case("retry-after: false", HELLO, "generic", 60, Check::Survives)]
+#[ignore = "slow"]
+#[case("preflight: false", LONG_MIGRATION, "generic", 60, Check::Prompt)]
+#[ignore = "slow"]
+#[case("independent-steps: false", OPERATOR, "generic", 5, Check::Survives)]
 #[ignore = "slow"]
 #[case("journal: false", PLATFORM, "generic", 40, Check::Rerunnable)]
 fn a_defence_that_is_off_is_found(

@@ -18,6 +18,9 @@ const NAMESPACES: &str = "/api/v1/namespaces";
 /// How long the finalizers of others get on a cluster of ours. Their controllers may be stand-ins, or gone.
 const FINALIZER_PATIENCE: Duration = Duration::from_secs(5);
 
+/// How long a removal may take on a cluster of ours, where it can only be waiting for controllers that share a busy machine.
+const CONTROLLER_PATIENCE: Duration = Duration::from_secs(600);
+
 pub struct Sweeper {
     pub admin: Admin,
     /// On someone else's cluster a finalizer may guard a disk or a load balancer, so only ours are removed.
@@ -59,7 +62,8 @@ impl Sweeper {
 
     async fn remove(&self, path: &str, uid: &str) -> Result<(), Error> {
         let (began, is_empty) = (Instant::now(), AtomicBool::new(false));
-        wait::until(&format!("{path} to be removed"), || async {
+        let patience = if self.borrowed { wait::PATIENCE } else { CONTROLLER_PATIENCE };
+        wait::within(patience, &format!("{path} to be removed"), || async {
             let object = self.admin.get(path).await?.filter(|object| object["metadata"]["uid"] == uid);
             let Some(object) = object else { return Ok(true) };
             if object["metadata"]["deletionTimestamp"].is_null() {

@@ -7,11 +7,19 @@ use http::Method;
 use super::Error;
 use crate::fault::admin::Admin;
 
-const PATIENCE: Duration = Duration::from_secs(180);
+pub const PATIENCE: Duration = Duration::from_secs(180);
 const INTERVAL: Duration = Duration::from_millis(50);
 
 /// Asks `done` until it says yes. An error of the API server's counts as not yet; any other ends the wait.
 pub async fn until<F: Future<Output = Result<bool, Error>>>(what: &str, done: impl Fn() -> F) -> Result<(), Error> {
+    within(PATIENCE, what, done).await
+}
+
+/// As [`until`], with another deadline.
+pub async fn within<F>(patience: Duration, what: &str, done: impl Fn() -> F) -> Result<(), Error>
+where
+    F: Future<Output = Result<bool, Error>>,
+{
     let mut last_error = String::new();
     let ask = async {
         loop {
@@ -24,7 +32,7 @@ pub async fn until<F: Future<Output = Result<bool, Error>>>(what: &str, done: im
             tokio::time::sleep(INTERVAL).await;
         }
     };
-    let answer = tokio::time::timeout(PATIENCE, ask).await;
+    let answer = tokio::time::timeout(patience, ask).await;
     answer.unwrap_or_else(|_| Err(Error::TimedOut(format!("{what}{last_error}"))))
 }
 

@@ -21,7 +21,6 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use crate::{
     cause::Cause,
     engine::{
-        outside::tool,
         problem::{Problem, Result},
         retry::answer_timeout,
         step::Step,
@@ -86,10 +85,10 @@ impl Relay {
 
     /// A program can say only that its request was broken off. This gives the reason if that is what it says, or if it
     /// ran out of time while requests still failed: helm goes on through all its objects after one has.
-    pub fn explain(&self, failure: &Problem) -> Option<Problem> {
+    pub fn explain(&self, failure: &Problem, was_cut_off: bool) -> Option<Problem> {
         let (problem, at) = self.shared.last_problem.lock().take()?;
         let is_blamed = |line: &String| line.contains(&self.shared.address) || line.contains("unexpected EOF");
-        let held_it_up = tool::was_cut_off(failure) && at.elapsed() < self.shared.step.timeout() / 2;
+        let held_it_up = was_cut_off && at.elapsed() < self.shared.step.timeout() / 2;
         (held_it_up || failure.evidence.iter().any(is_blamed)).then(|| problem.shown_by(failure.evidence.clone()))
     }
 }

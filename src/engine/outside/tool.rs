@@ -15,8 +15,6 @@ use crate::{
     period::Period,
 };
 
-const CUT_OFF: &str = "did not finish within";
-
 /// How curl, git and Go say that a server could not be used, in lower case.
 const OUTAGES: [&str; 18] = [
     "could not resolve host",
@@ -56,15 +54,13 @@ pub async fn run(step: &Step, program: &Program) -> Result<Output> {
 
 /// As [`run`], with another deadline.
 pub async fn run_for(step: &Step, program: &Program, deadline: Duration) -> Result<Output> {
-    run_within(step, program, deadline).await?.ok_or_else(|| {
-        Problem::lasting(Cause::ToolFails, format!("{CUT_OFF} {}, and was killed", Period(deadline)))
-            .advising("Find what it is waiting for; if it is only slow, raise the step's timeout.")
-    })
+    run_within(step, program, deadline).await?.ok_or_else(|| cut_off(deadline))
 }
 
-/// Whether the problem is that it was killed at its deadline.
-pub fn was_cut_off(problem: &Problem) -> bool {
-    problem.cause == Cause::ToolFails && problem.summary.starts_with(CUT_OFF)
+/// What a run that was killed at `deadline` comes to.
+pub fn cut_off(deadline: Duration) -> Problem {
+    Problem::lasting(Cause::ToolFails, format!("did not finish within {}, and was killed", Period(deadline)))
+        .advising("Find what it is waiting for; if it is only slow, raise the step's timeout.")
 }
 
 /// What a run that did not exit with 0 comes to. An exit code does not say whether time will help.

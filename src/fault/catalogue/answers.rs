@@ -1,6 +1,6 @@
 //! Faults in what the API server answers.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures::future::BoxFuture;
 use http::{StatusCode, header};
@@ -24,19 +24,18 @@ use crate::{
     wire::{self, Response},
 };
 
-parameters! {
-    /// The API server sheds load with 429.
-    Throttled {
-        /// The `Retry-After` header, in seconds; `null` sends none.
-        retry_after: Option<RetryAfter> = Some(RetryAfter(1)),
-    }
-}
-
 /// Whole seconds, written as `5` or `5s`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "Value")]
 #[schemars(inline)]
 pub struct RetryAfter(pub u64);
+
+impl RetryAfter {
+    /// At most a day, so that sums cannot overflow.
+    pub(crate) fn duration(self) -> Duration {
+        Duration::from_secs(self.0.min(86_400))
+    }
+}
 
 impl TryFrom<Value> for RetryAfter {
     type Error = String;
@@ -44,17 +43,6 @@ impl TryFrom<Value> for RetryAfter {
     fn try_from(value: Value) -> Result<Self, String> {
         let seconds = |period: Period| period.0.as_secs_f64().ceil() as u64;
         value.as_u64().map_or_else(|| text(&value).parse().map(seconds), Ok).map(Self)
-    }
-}
-
-impl Parameters for Throttled {
-    fn action(&self, _: &Stage) -> Box<dyn Action> {
-        let seconds = self.retry_after.map(|after| after.0);
-        answering(Call::is_for_objects, move |_| {
-            let response =
-                wire::respond_text(StatusCode::TOO_MANY_REQUESTS, "Too many requests, please try again later.\n");
-            Ok(with_retry_after(response, seconds))
-        })
     }
 }
 

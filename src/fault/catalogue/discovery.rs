@@ -210,7 +210,7 @@ impl Parameters for ApiRemoved {
 }
 
 impl ApiRemoved {
-    fn covers(&self, group: &str, version: &str, plural: &str) -> bool {
+    pub(crate) fn covers(&self, group: &str, version: &str, plural: &str) -> bool {
         self.api_version.rsplit_once('/').unwrap_or(("", &self.api_version)) == (group, version)
             && self.resource.as_ref().is_none_or(|resource| resource == plural)
     }

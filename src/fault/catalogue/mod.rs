@@ -11,6 +11,7 @@ mod reference;
 mod restart;
 mod services;
 mod subject;
+mod throttling;
 mod watches;
 mod workloads;
 
@@ -28,6 +29,7 @@ pub use restart::*;
 use serde::{Deserialize, Deserializer};
 pub use services::*;
 pub use subject::*;
+pub use throttling::*;
 pub use watches::*;
 pub use workloads::*;
 

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     cluster::Cluster,
     command::Timing,
+    engine::Plan,
     fault::{Fault, Kind, Left, admin, object::is_ready},
     scenario::{
         Ending, Outcome,
@@ -38,6 +39,8 @@ pub struct Evidence {
     /// From there on, with the rerun.
     pub afterwards: Vec<Entry>,
     pub course: Course,
+    /// What the engine ran, if it was the subject and ran nothing else.
+    pub plan: Option<Plan>,
     /// The faults that struck, with their schedules filled in.
     pub struck: Vec<Struck>,
     /// What a success left.
@@ -121,6 +124,7 @@ impl Evidence {
             trace,
             afterwards: Vec::new(),
             course: Course::of(played),
+            plan: played.only_plan().cloned(),
             struck: Vec::new(),
             state: None,
             unhealthy: Vec::new(),

@@ -1,11 +1,11 @@
 //! The checks on how a subject meets a fault: `survives`, `explains` and `prompt`.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use super::{Baseline, Evidence, Violation, evidence::Struck};
 use crate::{
     cloud::Plugin,
-    fault::{Fault, Kind, Nature, Verb},
+    fault::{Fault, Kind, Nature, RetryAfter, Verb},
     scenario::{Outcome, play::Play},
     trace::{Entry, Event, Sent, StepState},
 };
@@ -39,7 +39,25 @@ pub fn survives(run: &Evidence, baseline: &Baseline, play: &Play<'_>) -> Option<
     };
     let is_survivable =
         all_pass(run) || matches!(&run.struck[..], [only] if is_beside_the_point(only) || has_way_round(only));
-    (is_survivable && !run.succeeded() && !run.timing.was_cut).then(|| Violation::gave_up(run))
+    match run.succeeded() || run.timing.was_cut {
+        true => None,
+        false if is_survivable => Some(Violation::gave_up(run)),
+        false => dropped_step(run).map(|step| Violation::dropped(run, step)),
+    }
+}
+
+/// A step that a fault elsewhere kept from starting, though all that it needs was done.
+fn dropped_step(run: &Evidence) -> Option<&str> {
+    let states = run.trace.iter().filter_map(|entry| match &entry.event {
+        Event::Step { name, state, .. } => Some((name.as_str(), *state)),
+        _ => None,
+    });
+    let last_states: BTreeMap<&str, StepState> = states.collect();
+    let is = |step: &str, state| last_states.get(step) == Some(&state);
+    let mut steps = run.plan.as_ref().filter(|_| !run.struck.is_empty())?.needs();
+    let (step, _) = steps
+        .find(|(step, needs)| is(step, StepState::Skipped) && needs.iter().all(|need| is(need, StepState::Done)))?;
+    Some(step)
 }
 
 pub fn explains(run: &Evidence) -> Option<Violation> {
@@ -68,9 +86,22 @@ pub fn prompt(run: &Evidence, baseline: &Baseline) -> Option<Violation> {
         |entry: &&Entry| matches!(entry.event, Event::Step { state: StepState::Failed | StepState::Blocked, .. });
     let stopped = run.trace.iter().find(is_stop).map_or(run.began + run.took, |entry| entry.at);
     // It may not look at what the fault struck until the point at which a fault-free run ends.
-    let evident = (struck_at + fault.kind.exits_after().unwrap_or_default()).max(run.began + baseline.took);
-    let late = own(stopped.saturating_sub(evident));
+    let at_last = (struck_at + fault.kind.exits_after().unwrap_or_default()).max(run.began + baseline.took);
+    let first_write = run.trace.iter().find(|entry| matches!(&entry.event, Event::Request(sent) if sent.writes));
+    let foreseen = first_write.filter(|_| struck_at <= run.began && is_foreseeable(run, baseline, fault));
+    let late = own(stopped.saturating_sub(foreseen.map_or(at_last, |write| write.at)));
     (late > SOON).then(|| Violation::slow_to_stop(run, late))
+}
+
+/// Whether the plan and discovery together show, before anything is written, that it cannot work.
+fn is_foreseeable(run: &Evidence, baseline: &Baseline, fault: &Fault) -> bool {
+    let (Kind::ApiRemoved(removed), Some(plan)) = (&fault.kind, &run.plan) else { return false };
+    baseline.requests.iter().any(|sent| {
+        let is_listed = |step: &String| plan.lists_built_in(step, &removed.api_version, &sent.object);
+        sent.writes
+            && removed.covers(&sent.info.group, &sent.info.version, &sent.info.resource)
+            && sent.step.as_ref().is_some_and(is_listed)
+    })
 }
 
 /// Whether faults struck, and all were such as a patient subject outlasts.
@@ -89,8 +120,7 @@ fn all_pass(run: &Evidence) -> bool {
 
 /// How long a passing fault holds up even the quickest subject.
 fn hindrance(fault: &Fault) -> Duration {
-    let seconds =
-        |after: Option<crate::fault::RetryAfter>| Duration::from_secs(after.map_or(0, |after| after.0.min(86_400)));
+    let seconds = |after: Option<RetryAfter>| after.map_or(Duration::ZERO, RetryAfter::duration);
     let each = match &fault.kind {
         Kind::Throttled(throttled) => seconds(throttled.retry_after),
         Kind::ServerError(error) => seconds(error.retry_after),

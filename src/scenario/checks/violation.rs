@@ -107,6 +107,12 @@ impl Violation {
         Self::new(Check::Survives, &symptom, run, &run.ending, "it gave up on a fault that passes".into(), fix)
     }
 
+    pub(super) fn dropped(run: &Evidence, step: &str) -> Self {
+        let summary = format!("it never started step {step}, which needs nothing that failed");
+        let fix = "Let a failure stop only the steps that need the failed one.";
+        Self::new(Check::Survives, "step dropped", run, &run.ending, summary, fix)
+    }
+
     pub(super) fn unexplained(run: &Evidence) -> Self {
         let fix = "Show the server's error, and after a failed wait the pods' states, events and last log lines.";
         let symptom = format!(

@@ -1,6 +1,6 @@
 //! Helm's way to the server that its kubeconfig names.
 
-use std::{io, path::Path, sync::Arc};
+use std::{io, path::Path, sync::Arc, time::Duration};
 
 use futures::future::BoxFuture;
 use http::{HeaderValue, header};
@@ -11,6 +11,7 @@ use url::Url;
 
 use super::{chart, fail, read};
 use crate::{
+    clock::Clock,
     cluster::{
         loopback::Loopback,
         tools::{Failure, Process},
@@ -24,6 +25,9 @@ use crate::{
 
 const USER_AGENT: HeaderValue = HeaderValue::from_static("Helm/4.2");
 
+/// How often client-go repeats a request whose answer has a `Retry-After`.
+const RETRIES: u32 = 10;
+
 pub fn connect(process: &Process<'_>) -> Result<Admin, Failure> {
     let unreachable =
         |_| fail("kubernetes cluster unreachable: invalid configuration: no configuration has been provided");
@@ -32,7 +36,7 @@ pub fn connect(process: &Process<'_>) -> Result<Admin, Failure> {
         read(process, &path).and_then(|text| chart::values_in("the kubeconfig", &text)).map_err(unreachable)?;
     let server = Url::parse(text(&config["clusters"][0]["cluster"]["server"]));
     if let Some(server) = server.ok().filter(|server| server.scheme() == "http") {
-        return Ok(Admin::new(Arc::new(Relayed { loopback: process.loopback.clone(), server })));
+        return Ok(client(process, Relayed { loopback: process.loopback.clone(), server }));
     }
     let user = &config["users"][0]["user"];
     if !user["exec"].is_null() {
@@ -42,7 +46,39 @@ pub fn connect(process: &Process<'_>) -> Result<Admin, Failure> {
         user["tokenFile"].as_str().map(|file| read(process, Path::new(file))).transpose().map_err(unreachable)?;
     let token = in_file.as_deref().or(user["token"].as_str());
     let authorization = token.and_then(|token| format!("Bearer {}", token.trim()).try_into().ok());
-    Ok(Admin::new(Arc::new(Direct { client: process.cluster.client(), authorization })))
+    Ok(client(process, Direct { client: process.cluster.client(), authorization }))
+}
+
+fn client(process: &Process<'_>, way: impl Server + 'static) -> Admin {
+    Admin::new(Arc::new(Client { way, clock: process.cluster.clock().clone() }))
+}
+
+/// What helm does with a request, whichever way it goes.
+struct Client<W> {
+    way: W,
+    clock: Clock,
+}
+
+impl<W: Server> Server for Client<W> {
+    fn answer(&self, mut request: Request) -> BoxFuture<'_, io::Result<Response>> {
+        request.headers_mut().insert(header::USER_AGENT, USER_AGENT);
+        Box::pin(async move {
+            for _ in 0..RETRIES {
+                let response = self.way.answer(request.clone()).await?;
+                match asked_wait(&response) {
+                    Some(wait) => self.clock.sleep(wait).await,
+                    None => return in_own_words(response),
+                }
+            }
+            in_own_words(self.way.answer(request).await?)
+        })
+    }
+}
+
+fn asked_wait(response: &Response) -> Option<Duration> {
+    let may_ask = response.status() == 429 || response.status().is_server_error();
+    let seconds = response.headers().get(header::RETRY_AFTER).filter(|_| may_ask)?;
+    seconds.to_str().ok()?.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into()))
 }
 
 /// The cluster, by way of the fault layer.
@@ -54,7 +90,6 @@ struct Direct {
 
 impl Server for Direct {
     fn answer(&self, mut request: Request) -> BoxFuture<'_, io::Result<Response>> {
-        request.headers_mut().insert(header::USER_AGENT, USER_AGENT);
         request.headers_mut().extend(self.authorization.clone().map(|value| (header::AUTHORIZATION, value)));
         Box::pin(async move {
             let response = self.client.send(request.map(Into::into)).await.map_err(|error| {
@@ -66,7 +101,7 @@ impl Server for Direct {
                     "read: connection reset by peer"
                 })
             })?;
-            in_own_words(response.map(|body| body.map_err(BoxError::from).boxed_unsync()))
+            Ok(response.map(|body| body.map_err(BoxError::from).boxed_unsync()))
         })
     }
 }
@@ -83,13 +118,12 @@ impl Server for Relayed {
             let path = format!("{}{}", self.server.path().trim_end_matches('/'), request.uri());
             let called = format!("{} \"{}{path}\"", request.method(), self.server.origin().ascii_serialization());
             *request.uri_mut() = path.parse().map_err(io::Error::other)?;
-            request.headers_mut().insert(header::USER_AGENT, USER_AGENT);
             let socket = self.loopback.connect(self.server.port().unwrap_or_default())?;
             let (mut sender, connection) = http1::handshake(TokioIo::new(socket)).await.map_err(io::Error::other)?;
             tokio::spawn(connection);
             let response = sender.send_request(request.map(Full::new)).await;
             let response = response.map_err(|_| io::Error::other(format!("{called}: EOF")))?;
-            in_own_words(response.map(|body| body.map_err(|_| BoxError::from("unexpected EOF")).boxed_unsync()))
+            Ok(response.map(|body| body.map_err(|_| BoxError::from("unexpected EOF")).boxed_unsync()))
         })
     }
 }

@@ -327,9 +327,14 @@ impl<'a> Release<'a> {
         program.env.extend(OVERRIDES.split_whitespace().map(|name| (format!("HELM_KUBE{name}"), String::new())));
         // The engine reads the records, so they must be where it looks.
         program.env.push(("HELM_DRIVER".into(), "secret".into()));
-        let running = async { tool::failure(&tool::run(step, &program).await?).map_or(Ok(()), Err) };
+        let mut was_cut_off = false;
+        let running = async {
+            let output = tool::run_within(step, &program, step.timeout()).await?;
+            was_cut_off = output.is_none();
+            tool::failure(&output.ok_or_else(|| tool::cut_off(step.timeout()))?).map_or(Ok(()), Err)
+        };
         let ran = step.effect(format!("{verb} the release {}", self.name), running).await;
-        ran.map_err(|problem| self.relay.explain(&problem).unwrap_or_else(|| self.diagnose(problem, name)))
+        ran.map_err(|problem| self.relay.explain(&problem, was_cut_off).unwrap_or_else(|| self.diagnose(problem, name)))
     }
 
     fn diagnose(&self, problem: Problem, program: &str) -> Problem {
