@@ -20,6 +20,8 @@ pub struct Point {
     nth: u32,
     /// Its number among writes to that object.
     nth_write: u32,
+    /// Whether a step of the engine sent it itself.
+    pub has_step: bool,
 }
 
 impl Point {
@@ -86,6 +88,7 @@ impl Points {
                     verb: sent.info.verb,
                     nth,
                     nth_write,
+                    has_step: sent.step.is_some(),
                 });
             }
             if let Some(step) = sent.step.as_ref().filter(|step| !steps.contains(*step)) {

@@ -88,7 +88,8 @@ pub fn sweep(points: &Points, is_engine: bool, can_rerun: bool) -> Vec<Fault> {
         lanes.add(28, 20, crds.map(|_| Fault::from(CrdNotEstablished { stranded: true }).forever()));
         lanes.add(30, 20, [Fault::from(TlsHandshakeTimeout::default()).times(1)]);
         let limiter = Throttled { retry_after: Some(RetryAfter(10)), enforced: true };
-        lanes.add(32, 40, writes().map(|point| point.at(limiter.clone()).times(1)));
+        // Like requests from two programs would pass for one that comes back early.
+        lanes.add(32, 40, writes().filter(|point| point.has_step).map(|point| point.at(limiter.clone()).times(1)));
         let in_outside_steps = |fault: Fault| {
             let start = |step: &String| Trigger::Step(step.clone(), StepState::Running);
             points.outside_steps.iter().map(move |step| fault.clone().starting(start(step)))

@@ -64,6 +64,7 @@ impl Injected {
 
     /// Ends it, and waits until what it changed is put back.
     pub async fn lift(&self) {
+        self.live.lifted.cancel();
         self.live.advance(Phase::Ending);
         self.live.reached(Phase::Over).await;
     }

@@ -10,6 +10,7 @@ use std::{
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OnceCell};
+use tokio_util::sync::CancellationToken;
 
 use super::{
     Fault, Schedule, Trigger,
@@ -55,6 +56,8 @@ pub struct Live {
     injected_at: Duration,
     state: Mutex<State>,
     moved: Notify,
+    /// Set when it is ended from outside, so that it must not linger.
+    pub lifted: CancellationToken,
     begun: OnceCell<()>,
 }
 
@@ -68,8 +71,8 @@ impl Live {
         }
         let at_once = schedule.from.as_ref().is_none_or(|from| *from == Trigger::Time(Duration::ZERO.into()));
         let state = Mutex::new(State { phase: if at_once { Phase::Due } else { Phase::Pending }, ..State::default() });
-        let (injected_at, (moved, begun)) = (stage.clock.elapsed(), Default::default());
-        Self { name: entry.name, schedule, stage, action, injected_at, state, moved, begun }
+        let (injected_at, (moved, lifted, begun)) = (stage.clock.elapsed(), Default::default());
+        Self { name: entry.name, schedule, stage, action, injected_at, state, moved, lifted, begun }
     }
 
     pub fn phase(&self) -> Phase {

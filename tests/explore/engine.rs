@@ -5,7 +5,7 @@ use std::{path::Path, time::Duration};
 use kubesquall::{
     cloud::Cloud,
     explore::{Accepted, Error, Exploration},
-    scenario::{Check, Scenario},
+    scenario::{Check, Scenario, Trial, Verdict},
 };
 use rstest::rstest;
 
@@ -29,10 +29,14 @@ const LONG_MIGRATION: &str =
     "subject: {plan: F/engine/migration.yaml}, given: {images: {'*/migrate:1': {exits-with: 0, exits-after: 2m}}}";
 const PLATFORM: &str = "subject: {plan: platform}";
 
-fn exploration(subject: &str, policy: &str, cloud: &str, schedules: usize) -> Exploration {
+fn scenario(subject: &str, policy: &str) -> Scenario {
     let subject = subject.replace("F/", concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/"));
     let folder = Folder::with(&[("s.yaml", &format!("{{{subject}, engine: {{{policy}}}}}"))]);
-    let scenario = Scenario::load(&folder.path().join("s.yaml")).unwrap();
+    Scenario::load(&folder.path().join("s.yaml")).unwrap()
+}
+
+fn exploration(subject: &str, policy: &str, cloud: &str, schedules: usize) -> Exploration {
+    let scenario = scenario(subject, policy);
     let (clouds, budget) = (Cloud::select(cloud, Path::new("")).unwrap(), Duration::from_secs(3600));
     let accepted = Accepted::load(Path::new("kubesquall-accepted.yaml")).unwrap();
     Exploration { clouds, budget, accepted, schedules: Some(schedules), ..Exploration::of(scenario) }
@@ -105,7 +109,19 @@ fn a_defence_that_is_needed_with_no_fault_is_missed_at_once(#[case] policy: &str
 }
 
 #[rstest]
-fn with_every_defence_on_nothing_is_found(#[values(HELLO, WIDGET, WEBHOOK, MIGRATION, RELEASE)] subject: &str) {
+#[case("{from: {step: migrate}}")]
+#[case("{match: {kind: Deployment}}")]
+fn a_removal_that_discovery_did_not_show_need_not_be_foreseen(#[case] removal: &str) {
+    let scenario =
+        scenario(&format!("{LONG_MIGRATION}, faults: [api-removed: {removal}], expect: {{cause: api-removed}}"), "");
+    let run = Trial::of(scenario).run();
+    assert_eq!(run.verdict, Verdict::Passed, "{:?}", run.problems);
+}
+
+#[rstest]
+fn with_every_defence_on_nothing_is_found(
+    #[values(HELLO, WIDGET, WEBHOOK, MIGRATION, RELEASE, OPERATOR)] subject: &str,
+) {
     let explored = exploration(subject, "", "aws", 30).run().unwrap();
     assert!(explored.findings.is_empty() && explored.schedules == 30, "{explored}");
 }

@@ -38,6 +38,10 @@ async fn create(client: &Client, name: &str) -> kube::Result<ConfigMap> {
 #[case("server-error: {from: 1500ms, for: 2s}", [200, 200, 500, 500, 200])]
 #[case("server-error: {until: {request: 4}}", [500, 500, 500, 200, 200])]
 #[case("server-error: {until: never, match: {namespace: kube-*}}", [200; 5])]
+#[case("throttled: {retry-after: 2, times: 1}", [429, 200, 200, 200, 200])]
+#[case("throttled: {retry-after: 2, enforced: true, times: 1}", [429; 5])]
+#[case("throttled: {retry-after: 1, enforced: true, times: 2}", [429, 429, 200, 200, 200])]
+#[case("throttled: {retry-after: 60, enforced: true, until: {request: 3}}", [429, 429, 200, 200, 200])]
 #[case("connection-refused: {times: 3}", [0, 0, 0, 200, 200])]
 #[case("connection-refused: {from: {request: 2}, for: 1500ms}", [200, 0, 0, 200, 200])]
 #[case("tls-wrong-name: {times: 1}", [0, 200, 200, 200, 200])]
@@ -58,6 +62,19 @@ async fn a_match_finds_the_name_in_a_body() {
     assert!(create(&client, "apple").await.is_ok());
     assert!(create(&client, "berry").await.is_err());
     assert_eq!(fault.strikes(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_enforced_wait_holds_one_request_until_it_is_lifted() {
+    let (cluster, client, fault) = under("throttled: {retry-after: 600, enforced: true, times: 1}").await;
+    let mut made = Vec::new();
+    for name in ["first", "other", "first"] {
+        made.push(create(&client, name).await.is_ok());
+    }
+    assert_eq!(made, [false, true, false]);
+    fault.lift().await;
+    create(&client, "first").await.unwrap();
+    assert!(cluster.clock().elapsed() < Duration::from_secs(600));
 }
 
 #[tokio::test(start_paused = true)]

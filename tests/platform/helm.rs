@@ -38,6 +38,20 @@ fn a_hook_that_can_never_start_is_named_long_before_helms_timeout() {
 }
 
 #[test]
+fn helm_waits_as_long_as_it_is_asked_to() {
+    let fault = "throttled: {retry-after: 8, enforced: true, times: 1, match: {kind: ConfigMap, verb: patch}}";
+    passing(&format!(
+        "{PLAN}faults: [{fault}]\nexpect: {{requests: [{{match: {{kind: Job, verb: patch}}, count: 1}}]}}"
+    ));
+}
+
+#[test]
+fn a_plan_with_a_removed_api_installs_no_release() {
+    let plan = PLAN.replace("release.yaml", "release-then-hello.yaml");
+    passing(&format!("{plan}faults: [api-removed]\nexpect: {{cause: api-removed, writes: 0}}"));
+}
+
+#[test]
 fn reads_that_lag_hold_up_neither_helm_nor_the_step() {
     passing(&format!("{PLAN}faults: [stale-read]\nexpect: {{present: configmap/shop}}"));
 }

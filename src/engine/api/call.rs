@@ -86,6 +86,10 @@ impl Call {
             return Problem::passing(Cause::ApiserviceUnavailable, summary)
                 .about(format!("apiservice/{}", api_service_of(&api_version)));
         }
+        // No CRD can bring a kind of Kubernetes' own groups.
+        if cause == Cause::CrdNotEstablished && !info.resource.is_empty() && is_built_in(&api_version) {
+            return Problem::doubtful(Cause::ApiRemoved, summary);
+        }
         Problem::new(cause, class, summary)
     }
 }

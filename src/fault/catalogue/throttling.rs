@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
 
-use futures::future::BoxFuture;
+use futures::{FutureExt, future::BoxFuture};
 use http::StatusCode;
 use parking_lot::Mutex;
 
@@ -23,8 +23,8 @@ parameters! {
     Throttled {
         /// The `Retry-After` header, in seconds; `null` sends none.
         retry_after: Option<RetryAfter> = Some(RetryAfter(1)),
-        /// Refuses a request that comes back early and starts its wait afresh, even once the fault is used up. The
-        /// API server does not; a rate limiter in front of it may.
+        /// Refuses a request that comes back early, and starts its wait afresh; that does not count towards `times`. The
+        /// API server does not do this, but a rate limiter in front of it may.
         enforced: bool = false,
     }
 }
@@ -71,14 +71,16 @@ impl Action for Limiter {
 
     fn begin<'a>(&'a self, live: &'a Arc<Live>) -> Staging<'a> {
         let (clock, due) = (self.clock.clone(), self.due.clone());
-        // It is not over while a request is still held.
-        live.defer(async move {
+        let holding = live.lifted.clone().run_until_cancelled_owned(async move {
             let last = || due.lock().values().copied().max().filter(|last| clock.elapsed() < *last);
             while let Some(last) = last() {
                 clock.sleep_until(last).await;
             }
-            Ok::<_, Infallible>(())
         });
+        // Its last strike does not end it while a request is still held. A time or an event that is set for that does.
+        if live.schedule.lasts.is_none() && live.schedule.until.is_none() {
+            live.defer(holding.map(|_| Ok::<_, Infallible>(())));
+        }
         Box::pin(async { Ok(()) })
     }
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use super::{Baseline, Evidence, Violation, evidence::Struck};
 use crate::{
     cloud::Plugin,
-    fault::{Fault, Kind, Nature, RetryAfter, Verb},
+    fault::{Fault, Kind, Match, Nature, RetryAfter, Verb},
     scenario::{Outcome, play::Play},
     trace::{Entry, Event, Sent, StepState},
 };
@@ -87,8 +87,10 @@ pub fn prompt(run: &Evidence, baseline: &Baseline) -> Option<Violation> {
     let stopped = run.trace.iter().find(is_stop).map_or(run.began + run.took, |entry| entry.at);
     // It may not look at what the fault struck until the point at which a fault-free run ends.
     let at_last = (struck_at + fault.kind.exits_after().unwrap_or_default()).max(run.began + baseline.took);
-    let first_write = run.trace.iter().find(|entry| matches!(&entry.event, Event::Request(sent) if sent.writes));
-    let foreseen = first_write.filter(|_| struck_at <= run.began && is_foreseeable(run, baseline, fault));
+    // The engine cannot tell when a program that it starts is going to write.
+    let is_own_write =
+        |entry: &&Entry| matches!(&entry.event, Event::Request(sent) if sent.writes && sent.step.is_some());
+    let foreseen = run.trace.iter().find(is_own_write).filter(|_| is_foreseeable(run, baseline, fault));
     let late = own(stopped.saturating_sub(foreseen.map_or(at_last, |write| write.at)));
     (late > SOON).then(|| Violation::slow_to_stop(run, late))
 }
@@ -96,12 +98,15 @@ pub fn prompt(run: &Evidence, baseline: &Baseline) -> Option<Violation> {
 /// Whether the plan and discovery together show, before anything is written, that it cannot work.
 fn is_foreseeable(run: &Evidence, baseline: &Baseline, fault: &Fault) -> bool {
     let (Kind::ApiRemoved(removed), Some(plan)) = (&fault.kind, &run.plan) else { return false };
-    baseline.requests.iter().any(|sent| {
-        let is_listed = |step: &String| plan.lists_built_in(step, &removed.api_version, &sent.object);
-        sent.writes
-            && removed.covers(&sent.info.group, &sent.info.version, &sent.info.resource)
-            && sent.step.as_ref().is_some_and(is_listed)
-    })
+    let is_in_discovery =
+        fault.schedule.from == fault.kind.entry().usual.from && fault.schedule.matching == Match::default();
+    is_in_discovery
+        && baseline.requests.iter().any(|sent| {
+            let is_listed = |step: &String| plan.lists_built_in(step, &removed.api_version, &sent.object);
+            sent.writes
+                && removed.covers(&sent.info.group, &sent.info.version, &sent.info.resource)
+                && sent.step.as_ref().is_some_and(is_listed)
+        })
 }
 
 /// Whether faults struck, and all were such as a patient subject outlasts.

@@ -320,6 +320,7 @@ impl<'a> Release<'a> {
         let flags =
             [format!("--namespace={}", self.namespace), format!("--timeout={}s", step.timeout().as_secs().max(1))];
         args.splice(1..1, flags);
+        step.preflight().await?;
         let access = step.relayed_environment(&self.relay).await?;
         let mut program = Program { args, stdin, ..Program::default() };
         program.command = if step.fill(name).contains('/') { step.path(name) } else { step.fill(name).into() };
