@@ -309,6 +309,6 @@ impl Cluster {
 
     /// Waits until a fault kills the subject. Ending it is the caller's part.
     pub async fn killed(&self) {
-        self.layer.stage.kill.notified().await;
+        self.layer.stage.kill.take().await;
     }
 }

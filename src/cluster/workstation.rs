@@ -76,7 +76,7 @@ impl Workstation {
         let (stage, fatal) = (&self.layer.stage, Condition::KillAtEffect { effect, stored });
         let doing = format!("killed the subject {} effect {effect}", if stored { "after" } else { "before" });
         if stage.meet(&doing, |condition| (*condition == fatal).then_some(())).is_some() {
-            stage.kill.notify_one();
+            stage.kill.announce();
             pending().await
         }
     }
@@ -112,7 +112,9 @@ impl Host for Workstation {
     fn run<'a>(&'a self, program: &'a Program) -> BoxFuture<'a, io::Result<Output>> {
         Box::pin(async move {
             let name = program.command.file_name().unwrap_or_default().to_string_lossy();
-            if let Some(output) = programs::run(&self.layer, &name).await? {
+            let stood_in = programs::run(&self.layer, &name).await;
+            self.layer.stage.kill.heed().await;
+            if let Some(output) = stood_in? {
                 return Ok(output);
             }
             match self.cluster.outside.programs.get(&*name).ok_or(Errno::NOENT)?.clone() {
@@ -199,6 +201,8 @@ impl Host for Workstation {
     fn before_effect(&self) -> BoxFuture<'_, u32> {
         let effect = self.effects.fetch_add(1, Ordering::Relaxed) + 1;
         Box::pin(async move {
+            self.layer.catch_up().await;
+            self.layer.stage.kill.heed().await;
             self.survive(effect, false).await;
             effect
         })

@@ -17,6 +17,7 @@ mod catalogue;
 pub(crate) mod credentials;
 mod eks;
 pub(crate) mod front;
+mod kill;
 mod layer;
 mod live;
 pub(crate) mod object;

@@ -9,7 +9,9 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::{Outage, admin::Admin, credentials::Credentials, front::line::Lines, live::Live, target::Target};
+use super::{
+    Outage, admin::Admin, credentials::Credentials, front::line::Lines, kill::Kill, live::Live, target::Target,
+};
 use crate::{
     clock::Clock,
     cloud::{Cloud, Identity, Plugin},
@@ -76,7 +78,7 @@ pub struct Stage {
     pub credentials: Credentials,
     pub lines: Lines,
     /// Told when a fault kills the subject.
-    pub kill: Notify,
+    pub kill: Kill,
     /// Tells its waiters whenever the conditions change.
     pub changed: Notify,
     /// The programs that a fault may come to strike.

@@ -13,6 +13,17 @@ fn scenario(rest: &str) -> Folder {
 }
 
 #[test]
+fn a_subject_that_is_killed_between_steps_does_nothing_more() {
+    let plan = "steps: [{name: first, run: [tool]}, {name: second, needs: first, run: [tool]}]";
+    let scenario = "subject: {plan: plan.yaml}
+given: {programs: {tool: {code: 0}}}
+faults: [subject-killed: {from: {step: first, is: done}}]";
+    let ran = Folder::with(&[("plan.yaml", plan), ("s.yaml", scenario)]).run("run s.yaml --trace");
+    let (before, after) = ran.stderr.split_once("was started again").unwrap();
+    assert!(!before.contains("step second done") && after.contains("step second done"), "{}", ran.stderr);
+}
+
+#[test]
 fn the_built_in_scenarios_run_from_any_folder() {
     let folder = Folder::with(&[]);
     folder

@@ -47,20 +47,20 @@ impl Action for SubjectKilled {
             tokio::spawn(async move {
                 clock.sleep(after.0).await;
                 if let Some(live) = fault.upgrade().filter(|live| live.strike(|| "killed the subject".into())) {
-                    live.stage.kill.notify_one();
+                    live.stage.kill.announce();
                 }
             });
         } else if !matches!(live.schedule.from, Some(Trigger::Request(_)))
             && live.strike(|| "killed the subject".into())
         {
-            live.stage.kill.notify_one();
+            live.stage.kill.announce();
         }
         Box::pin(async { Ok(()) })
     }
 
     fn intercept<'a>(&'a self, live: &'a Arc<Live>, call: Call, next: Next<'a>) -> BoxFuture<'a, Reply> {
         replace_answer(live, call, next, self.stored, async move {
-            live.stage.kill.notify_one();
+            live.stage.kill.announce();
             // Any answer, even a broken connection, would give it time to react.
             Err(Cut::Silence)
         })
