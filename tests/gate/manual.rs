@@ -68,7 +68,7 @@ fn every_link_leads_somewhere() {
     "docs/explore.md",
     "helm create chart; kubesquall init hello.yaml --ci none; mv scenarios/{hello,install}.yaml"
 )]
-#[case::findings("docs/findings.md", "cp -r $PROJECT/examples $PROJECT/tests .")]
+#[case::findings("docs/findings.md", "mkdir tests; cp -r $PROJECT/examples .; cp -r $PROJECT/tests/explore tests")]
 #[case::import("docs/import.md", "echo 'getting credentials: exec: executable kubelogin not found' >report.txt")]
 #[case::serve("docs/serve.md", "helm create chart")]
 #[ignore = "needs helm and kubectl"]
