@@ -53,6 +53,11 @@ pub fn respond_text(code: StatusCode, text: impl Into<Bytes>) -> Response {
     response
 }
 
+/// The seconds in an answer's `Retry-After` header.
+pub fn retry_after<B>(response: &http::Response<B>) -> Option<u32> {
+    response.headers().get(header::RETRY_AFTER)?.to_str().ok()?.trim().parse().ok()
+}
+
 /// Answers the HTTP/1.1 requests of one connection. No answer breaks it off.
 pub(crate) async fn serve<F: Future<Output = Option<Response>>>(socket: impl Socket, answer: impl Fn(Request) -> F) {
     serve_only(socket, |_| true, answer).await;

@@ -19,6 +19,7 @@ use crate::{
     },
     period::Period,
     request::{RequestInfo, STEP_MARK},
+    wire,
 };
 
 const USER_AGENT: &str = concat!("kubesquall/", env!("CARGO_PKG_VERSION"));
@@ -159,8 +160,7 @@ impl Step {
         if code.is_success() || call.expected == Some(code) {
             return Ok(response);
         }
-        let retry_after =
-            response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
+        let retry_after = wire::retry_after(&response);
         let body = self.read_all(response.into_body(), deadline).await?;
         Err(Problem { retry_after, ..call.refusal(code, &body) })
     }

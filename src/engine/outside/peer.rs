@@ -23,7 +23,7 @@ use crate::{
     host::Host,
     input::SIZE_LIMIT,
     period::Period,
-    wire::Socket,
+    wire::{self, Socket},
 };
 
 pub struct Peer {
@@ -133,9 +133,7 @@ impl Peer {
         if !passes {
             return Problem::new(Cause::ServiceRefuses, Class::Lasting, summary);
         }
-        let retry_after = response.headers().get(header::RETRY_AFTER);
-        let retry_after = retry_after.and_then(|value| value.to_str().ok()?.trim().parse().ok());
-        Problem { retry_after, ..Problem::passing(Cause::ServiceUnavailable, summary) }
+        Problem { retry_after: wire::retry_after(response), ..Problem::passing(Cause::ServiceUnavailable, summary) }
     }
 
     fn lost(&self, why: &str) -> Problem {

@@ -20,7 +20,7 @@ use crate::{
         admin::{Admin, text},
         target::Server,
     },
-    wire::{BoxError, Request, Response},
+    wire::{self, BoxError, Request, Response},
 };
 
 const USER_AGENT: HeaderValue = HeaderValue::from_static("Helm/4.2");
@@ -77,8 +77,7 @@ impl<W: Server> Server for Client<W> {
 
 fn asked_wait(response: &Response) -> Option<Duration> {
     let may_ask = response.status() == 429 || response.status().is_server_error();
-    let seconds = response.headers().get(header::RETRY_AFTER).filter(|_| may_ask)?;
-    seconds.to_str().ok()?.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into()))
+    wire::retry_after(response).filter(|_| may_ask).map(|seconds| Duration::from_secs(seconds.into()))
 }
 
 /// The cluster, by way of the fault layer.
